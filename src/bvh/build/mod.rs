@@ -1,0 +1,12 @@
+//! The tree is built in three steps. [`Cells`] divides the primitives by a tree made from a
+//! sample. Each cell becomes a [`Subtree`] on its own thread, within that core's cache. A last,
+//! small tree joins the subtrees' top boxes.
+
+mod cells;
+mod collapse;
+mod split;
+mod subtree;
+
+pub use cells::Cells;
+pub use split::packed_box;
+pub use subtree::{Subtree, SubtreeBuilder};

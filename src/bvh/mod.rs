@@ -1,0 +1,9 @@
+//! Building and walking 8-wide bounding volume hierarchies. This module knows only boxes.
+
+mod build;
+mod tree;
+mod walk;
+
+pub use build::{Cells, Subtree, SubtreeBuilder, packed_box};
+pub use tree::{Leaf, MAX_PRIMITIVES, Tree};
+pub use walk::{Cursor, Frustum, Leaves, Visits, Walker, live_packets, packet_flags};

@@ -1,0 +1,104 @@
+//! The finished tree.
+
+use crate::simd::{F32, LANES, Mask, Row, Simd};
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+/// What fits in a [`Child`].
+pub const MAX_PRIMITIVES: usize = 1 << 27;
+
+/// A run of one to eight primitives.
+#[derive(Clone, Copy, Debug)]
+pub struct Leaf {
+    pub first: usize,
+    pub count: usize,
+}
+
+impl Leaf {
+    /// One bit for each primitive.
+    #[inline(always)]
+    pub fn lanes(self) -> u8 {
+        ((1u32 << self.count) - 1) as u8
+    }
+}
+
+/// A node's index, a leaf, or nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Child(pub u32);
+
+impl Child {
+    const LEAF: u32 = 1 << 31;
+    pub const NONE: Self = Self(u32::MAX);
+
+    pub fn from_leaf(leaf: Leaf) -> Self {
+        Self(Self::LEAF | (leaf.first as u32) << 3 | (leaf.count as u32 - 1))
+    }
+
+    #[inline(always)]
+    pub fn is_node(self) -> bool {
+        self.0 & Self::LEAF == 0
+    }
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        (self.0 as i32) < Self::NONE.0 as i32
+    }
+
+    #[inline(always)]
+    pub fn leaf(self) -> Leaf {
+        Leaf { first: ((self.0 & !Self::LEAF) >> 3) as usize, count: (self.0 & 7) as usize + 1 }
+    }
+}
+
+/// Eight boxes, one to a lane.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Node {
+    pub low: [Row; 3],
+    pub high: [Row; 3],
+    pub children: [u32; LANES],
+}
+
+impl Node {
+    /// An unused lane holds a point here, which no ray reaches.
+    pub const NOWHERE: f32 = 3e38;
+
+    #[inline(always)]
+    pub fn child(&self, lane: usize) -> Child {
+        Child(self.children[lane])
+    }
+
+    /// The corners of one box.
+    pub fn corners(&self, lane: usize) -> [Vec3; 2] {
+        [self.low, self.high].map(|rows| Vec3::from(rows.map(|row| row.0[lane])))
+    }
+
+    #[inline(always)]
+    pub fn used<S: Simd>(&self) -> Mask<S> {
+        F32::from(self.low[0]).less(Self::NOWHERE)
+    }
+}
+
+pub struct Tree {
+    /// The root comes first.
+    pub nodes: Vec<Node>,
+    /// Levels of nodes, which sizes the walks' stacks.
+    pub depth: usize,
+    pub bounds: [Vec3; 2],
+}
+
+impl Tree {
+    /// The number of nodes and leaves that a random line through the bounds is expected to visit.
+    pub fn surface_area_cost(&self) -> f64 {
+        let area = |[low, high]: [Vec3; 2]| {
+            let size = (high - low).as_dvec3();
+            size.x * size.y + size.y * size.z + size.z * size.x
+        };
+        let children = self.nodes.iter().flat_map(|node| {
+            let used = (0..LANES).filter(|&lane| node.child(lane) != Child::NONE);
+            used.map(|lane| area(node.corners(lane)))
+        });
+        1.0 + children.sum::<f64>() / area(self.bounds).max(f64::MIN_POSITIVE)
+    }
+}

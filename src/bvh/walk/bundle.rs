@@ -1,0 +1,142 @@
+//! The walk for up to 64 rays that travel together. One test of their frustum picks among a node's
+//! eight children, and the packets are then tested against each survivor's box.
+
+use super::{Frustum, Leaves, Visits, slab};
+use crate::bvh::tree::{Child, Node, Tree};
+use crate::math::{Bundle, Vector, each_axis};
+use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits};
+
+/// The most subtrees that a bundle may leave to the stream.
+pub const MOST_STRAYS: usize = 32;
+/// A node that this few rays reach is left to the stream.
+const FEWEST_RAYS: u32 = 4;
+
+/// A subtree that too few of a bundle's rays reached.
+#[derive(Clone, Copy)]
+pub struct Stray {
+    pub child: Child,
+    pub rays: u64,
+}
+
+pub struct Job<'a> {
+    pub tree: &'a Tree,
+    pub frustum: Option<&'a Frustum>,
+    /// Keeps every ray out of the stream.
+    pub few: bool,
+    pub first_ray: usize,
+}
+
+/// A child that the frustum reaches, and the rays that reached its parent.
+#[derive(Clone, Copy, Default)]
+struct Pending {
+    parent: u32,
+    lane: u32,
+    rays: u64,
+}
+
+#[derive(Default)]
+pub struct BundleWalk {
+    stack: Vec<Pending>,
+    strays: Vec<Stray>,
+}
+
+#[inline(always)]
+pub fn live_rays<S: Simd>(bundle: &Bundle<S>) -> u64 {
+    let mut rays = 0;
+    for (index, packet) in bundle.iter().enumerate() {
+        rays |= u64::from(packet.live().bits()) << (index * LANES);
+    }
+    rays
+}
+
+/// The top bit of each byte of `rays` that is not zero.
+#[inline(always)]
+pub fn packet_flags(rays: u64) -> u64 {
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
+    (((rays & LOW_BITS) + LOW_BITS) | rays) & !LOW_BITS
+}
+
+#[inline(always)]
+pub fn live_packets(rays: u64) -> usize {
+    packet_flags(rays).count_ones() as usize
+}
+
+impl BundleWalk {
+    /// What the last walk left undone, nearest first.
+    #[inline(always)]
+    pub fn strays(&self) -> &[Stray] {
+        &self.strays
+    }
+
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        job: &Job,
+        bundle: &mut Bundle<S>,
+        rays: u64,
+        leaves: &mut dyn Leaves<S>,
+        visits: &mut Option<Visits>,
+    ) {
+        self.strays.clear();
+        self.stack.resize(self.stack.len().max((job.tree.depth + 1) * LANES), Pending::default());
+        let (mut child, mut rays, mut top) = (Child(0), rays, 0);
+        loop {
+            if !child.is_node() {
+                if let Some(visits) = visits {
+                    visits.count_bundle(job.first_ray, rays, Some(child.leaf()));
+                }
+                leaves.meet_bundle(child.leaf(), bundle, rays, job.frustum);
+            } else if rays.count_ones() <= FEWEST_RAYS && !job.few && self.strays.len() < MOST_STRAYS {
+                self.strays.push(Stray { child, rays });
+            } else {
+                if let Some(visits) = visits {
+                    visits.count_bundle(job.first_ray, rays, None);
+                }
+                top += self.push_children::<S>(job, child, rays, top);
+            }
+            loop {
+                if top == 0 {
+                    return;
+                }
+                top -= 1;
+                let pending = self.stack[top];
+                let (parent, lane) =
+                    (&job.tree.nodes[pending.parent as usize], pending.lane as usize % LANES);
+                (child, rays) = (parent.child(lane), rays_in_box(parent, lane, bundle, pending.rays));
+                if rays != 0 {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Stacks the children that the frustum reaches, nearest on top, and returns their number.
+    #[inline(always)]
+    fn push_children<S: Simd>(&mut self, job: &Job, parent: Child, rays: u64, top: usize) -> usize {
+        let node = &job.tree.nodes[parent.0 as usize];
+        let (depth, reached) = match job.frustum {
+            Some(frustum) => frustum.enter::<S>(node),
+            None => (F32::default(), !Mask::default()),
+        };
+        let reached = reached & node.used();
+        let keys = ((depth.to_bits() & 0x7fff_fff8) | U32::lane_numbers()).only(reached);
+        for lane in set_bits(reached.bits()) {
+            let further = keys.broadcast(lane).less(keys).count();
+            self.stack[top + further] = Pending { parent: parent.0, lane: lane as u32, rays };
+        }
+        reached.count()
+    }
+}
+
+#[inline(always)]
+fn rays_in_box<S: Simd>(node: &Node, lane: usize, bundle: &Bundle<S>, rays: u64) -> u64 {
+    let low = each_axis!(axis => F32::splat(node.low[axis].0[lane]));
+    let high = each_axis!(axis => F32::splat(node.high[axis].0[lane]));
+    let mut inside = 0;
+    for flag in set_bits(packet_flags(rays)) {
+        let packet = &bundle[flag / LANES];
+        let (_, hit) = slab::enter([low, high], packet.inverse, packet.shift, packet.far);
+        inside |= u64::from(hit.bits()) << (flag / LANES * LANES);
+    }
+    inside & rays
+}

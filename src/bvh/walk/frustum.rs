@@ -1,0 +1,197 @@
+//! A four-sided volume around a bundle (after Reshetov, "Faster ray packets", 2007).
+//!
+//! It joins the rectangles that the rays cross at the two ends of their stretch along one axis, so
+//! it fits rays that share an origin, a target or a direction, and rays that nearly do.
+
+use crate::bvh::tree::Node;
+use crate::math::{Bundle, ROUNDING, Vector, other_axes};
+use crate::simd::{F32, LANES, Mask, Simd, U32};
+use glam::Vec3;
+
+/// Fewer rays than this go faster one by one.
+const FEWEST_RAYS: usize = 6;
+/// Directions that spread further than this on any axis have nothing in common.
+const WIDEST_SPREAD: f32 = 0.5;
+/// Covers the rounding in a side, relative to the coordinates that went into it.
+const MARGIN: f32 = 32.0 * ROUNDING;
+
+/// Depth is `sign * p[axis] - start`. Side `i` lies at `base[i] + slope[i] * depth`; the sides are
+/// the low ones on the two `across` axes, then the high ones.
+pub struct Frustum {
+    axis: usize,
+    across: [usize; 2],
+    sign: f32,
+    start: f32,
+    length: f32,
+    base: [f32; 4],
+    slope: [f32; 4],
+    inverse_slope: [f32; 4],
+    /// Infinity for a side that gives the depth where a box is entered, else minus infinity.
+    entering: [f32; 4],
+}
+
+/// Eight points as the frustum's middle ray sees them.
+#[derive(Clone, Copy)]
+pub struct Seen<S: Simd> {
+    pub across: [F32<S>; 2],
+    pub depth: F32<S>,
+}
+
+impl Frustum {
+    /// Prepares the bundle's `count` live rays, and bounds them if they travel together.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(bundle: &mut Bundle<S>, count: usize, bounds: [Vec3; 2]) -> Option<Self> {
+        let mut extremes = [F32::<S>::splat(f32::INFINITY); LANES];
+        for packet in &*bundle {
+            let live = packet.live();
+            for axis in 0..3 {
+                lower(&mut extremes[axis], packet.direction[axis], live);
+                lower(&mut extremes[axis + 4], -packet.direction[axis], live);
+            }
+        }
+        let extremes = smallest_of_each(extremes);
+        let (low, high) = (Vec3::from_slice(extremes.lanes()), -Vec3::from_slice(&extremes.lanes()[4..]));
+        let progress = low.max(-high);
+        let together = count >= FEWEST_RAYS
+            && (high - low).max_element() < WIDEST_SPREAD
+            && progress.max_element() > 0.25;
+        if !together {
+            for packet in bundle {
+                packet.prepare(None);
+            }
+            return None;
+        }
+        let axis = progress.max_position();
+        for packet in &mut *bundle {
+            packet.prepare(Some(axis));
+        }
+        let sign = 1f32.copysign(low[axis]);
+        let last = (sign * bounds[0][axis]).max(sign * bounds[1][axis]);
+        Some(Self::around(bundle, axis, sign, last))
+    }
+
+    #[inline(always)]
+    fn around<S: Simd>(bundle: &Bundle<S>, axis: usize, sign: f32, last: f32) -> Self {
+        let across = other_axes(axis);
+        let infinity = F32::<S>::splat(f32::INFINITY);
+        let (mut first, mut latest_start, mut latest_end) = (infinity, infinity, infinity);
+        for packet in bundle {
+            let (from, live) = (packet.origin[axis] * sign, packet.live());
+            lower(&mut first, from, live);
+            lower(&mut latest_start, -from, live);
+            lower(&mut latest_end, -packet.far.mul_add(packet.direction[axis].abs(), from), live);
+        }
+        let (start, latest_start) = (first.smallest()[0], -latest_start.smallest()[0]);
+        let end = (-latest_end.smallest()[0]).min(last);
+        let reach = start.abs().max(latest_start.abs());
+        let length = ((end - start).max(0.0) + MARGIN * (reach + end.abs())).max(1e-18);
+
+        let mut corners = [infinity; LANES];
+        for packet in bundle {
+            let (back, live) = (F32::splat(start * sign) - packet.origin[axis], packet.live());
+            for side in 0..2 {
+                let near = packet.slopes[side].mul_add(back, packet.origin[across[side]]);
+                let far = packet.slopes[side].mul_add(length * sign, near);
+                lower(&mut corners[side], near, live);
+                lower(&mut corners[side + 2], -near, live);
+                lower(&mut corners[side + 4], far, live);
+                lower(&mut corners[side + 6], -far, live);
+            }
+        }
+        let outwards = F32::new([1.0, 1.0, -1.0, -1.0, 1.0, 1.0, -1.0, -1.0]);
+        let near_half = U32::lane_numbers() & 3;
+        let corners = smallest_of_each(corners);
+        let size = corners.abs().max(corners.abs().exchange(2));
+        let size = size + size.permute(near_half) + F32::splat(length).only(Mask::from_bits(0xf0));
+        let corners = (size + reach).mul_add(-MARGIN, corners) * outwards;
+        let slope = (corners.exchange(4) - corners) / length;
+        let inverse_slope = slope.abs().max(1e-18).times_sign(slope).reciprocal();
+        let entering = infinity.times_sign(-inverse_slope * outwards);
+        Self {
+            axis,
+            across,
+            sign,
+            start,
+            length,
+            base: low_half(corners),
+            slope: low_half(slope),
+            inverse_slope: low_half(inverse_slope),
+            entering: low_half(entering),
+        }
+    }
+
+    /// The depth at which the frustum enters each of a node's boxes, and whether it does.
+    #[inline(always)]
+    pub fn enter<S: Simd>(&self, node: &Node) -> (F32<S>, Mask<S>) {
+        let first = self.depth(node.low[self.axis].into());
+        let second = self.depth(node.high[self.axis].into());
+        let mut entry = first.min(second).max(0.0);
+        let mut exit = first.max(second).min(self.length);
+        for side in 0..4 {
+            // A low side must stay below the box's high face, and the other way round.
+            let faces = if side < 2 { &node.high } else { &node.low };
+            let face = F32::from(faces[self.across[side % 2]]);
+            let depth = (face - self.base[side]) * self.inverse_slope[side];
+            entry = entry.max(depth.min(self.entering[side]));
+            exit = exit.min(depth.max(self.entering[side]));
+        }
+        (entry, entry.at_most(exit * (1.0 + MARGIN)))
+    }
+
+    #[inline(always)]
+    fn depth<S: Simd>(&self, along: F32<S>) -> F32<S> {
+        along.mul_add(self.sign, -self.start)
+    }
+
+    /// Shears eight points so that the middle ray becomes the depth axis.
+    #[inline(always)]
+    pub fn see<S: Simd>(&self, points: &Vector<S>) -> Seen<S> {
+        let depth = self.depth(points[self.axis]);
+        let mut across = [depth; 2];
+        for side in 0..2 {
+            let slope = (self.slope[side] + self.slope[side + 2]) * -0.5;
+            let base = (self.base[side] + self.base[side + 2]) * 0.5;
+            across[side] = depth.mul_add(slope, points[self.across[side]] - base);
+        }
+        Seen { across, depth }
+    }
+
+    /// How far the sides get from the middle ray between two depths, and whether the frustum
+    /// reaches those depths at all. `size` bounds the sheared coordinates that will be compared.
+    #[inline(always)]
+    pub fn half_widths<S: Simd>(&self, [near, far]: [F32<S>; 2], size: F32<S>) -> ([F32<S>; 2], Mask<S>) {
+        let margin = (size + far.max(-near)) * MARGIN;
+        let (near, far) = (near.max(0.0), far.min(self.length));
+        let mut widths = [margin; 2];
+        for (side, width) in widths.iter_mut().enumerate() {
+            let growth = (self.slope[side + 2] - self.slope[side]) * 0.5;
+            let depth = if growth > 0.0 { far } else { near };
+            *width += depth.mul_add(growth, (self.base[side + 2] - self.base[side]) * 0.5);
+        }
+        (widths, near.at_most(far + margin))
+    }
+
+    /// How far a ball of radius 1 reaches from its centre on each axis, once sheared.
+    #[inline(always)]
+    pub fn stretch(&self, side: usize) -> f32 {
+        let slope = (self.slope[side] + self.slope[side + 2]) * 0.5;
+        (1.0 + slope * slope).sqrt()
+    }
+}
+
+#[inline(always)]
+fn lower<S: Simd>(smallest: &mut F32<S>, value: F32<S>, live: Mask<S>) {
+    *smallest = smallest.min(live.select(value, f32::INFINITY.into()));
+}
+
+/// Lane `i` is the smallest lane of `rows[i]`.
+#[inline(always)]
+fn smallest_of_each<S: Simd>(rows: [F32<S>; LANES]) -> F32<S> {
+    let [a, b, c, d, e, f, g, h] = F32::transpose(rows);
+    a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)))
+}
+
+#[inline(always)]
+fn low_half<S: Simd>(values: F32<S>) -> [f32; 4] {
+    [values[0], values[1], values[2], values[3]]
+}

@@ -1,0 +1,99 @@
+//! Where an image goes.
+
+use super::failure::Usage;
+use super::interrupt;
+use super::load::is_standard_stream;
+use anyhow::{Context, Result};
+use octaray::{Diagnostic, Format, Parsed, check_writable, write_whole};
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+
+pub struct Destination {
+    pub path: PathBuf,
+    pub format: Format,
+}
+
+impl Destination {
+    /// The file that `-o` names, which may be anywhere.
+    pub fn given(path: &Path, format: Option<Format>) -> Result<Self> {
+        let is_stream = is_standard_stream(path) || path.metadata().is_ok_and(|about| !about.is_file());
+        let mut path = path.to_owned();
+        if path.extension().is_none() && format.is_none() && !is_stream {
+            path.set_extension("png");
+        }
+        let format = match format {
+            Some(format) => format,
+            None if path.extension().is_none() => Format::Png,
+            None => Format::of(&path).map_err(|problem| Usage(format!("{}: {problem}", path.display())))?,
+        };
+        Ok(Self { path, format })
+    }
+
+    /// The file that a scene asks for. A scene is data, so it gets only an image, and only inside
+    /// the working directory.
+    pub fn named_by(scene: &Path, parsed: &Parsed, format: Option<Format>) -> Result<Self> {
+        let extension = format.unwrap_or(Format::Png).extension();
+        let Some((name, line)) = &parsed.output else {
+            let stem = scene.file_stem().filter(|_| !is_standard_stream(scene));
+            let mut name = stem.unwrap_or("scene".as_ref()).to_owned();
+            name.push(format!(".{extension}"));
+            return Self::given(name.as_ref(), format);
+        };
+        let refuse = |problem: &str| Diagnostic {
+            message: format!("{problem}; -o FILE writes anywhere"),
+            ..line.clone()
+        };
+        let keep = name.extension().is_some() && format.is_none();
+        let path = if keep { name.clone() } else { name.with_extension(extension) };
+        let format = Format::of(&path).map_err(|problem| refuse(&problem))?;
+        if !stays_inside(&path)? {
+            return Err(refuse("a scene may write only an image inside the working directory").into());
+        }
+        Ok(Self { path, format })
+    }
+
+    pub fn is_standard_output(&self) -> bool {
+        is_standard_stream(&self.path)
+    }
+
+    /// Finds a missing or read-only folder before the work is done.
+    pub fn check(&self) -> Result<()> {
+        if self.is_standard_output() {
+            return Ok(());
+        }
+        interrupt::deferred(|| check_writable(&self.path).with_context(|| cannot_write(&self.path)))
+    }
+}
+
+/// Writes a file whole, or standard output if `path` is `-`.
+pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if is_standard_stream(path) {
+        let mut stream = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        return write(&mut stream).and_then(|()| stream.flush()).context("cannot write to standard output");
+    }
+    interrupt::deferred(|| write_whole(path, write).with_context(|| cannot_write(path)))
+}
+
+/// Prints a result on standard output.
+pub fn print(text: impl std::fmt::Display) -> Result<()> {
+    write_to("-".as_ref(), |stream| writeln!(stream, "{text}"))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// Whether a path names an image in the working directory, even after symbolic links are followed.
+fn stays_inside(path: &Path) -> io::Result<bool> {
+    if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Ok(false);
+    }
+    if let Ok(real) = path.canonicalize()
+        && Format::of(&real).is_err()
+    {
+        return Ok(false);
+    }
+    let here = Path::new(".").canonicalize()?;
+    let existing = path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+    Ok(existing.is_none_or(|real| real.starts_with(here)))
+}

@@ -1,0 +1,26 @@
+//! A fast CPU ray tracer.
+
+mod bvh;
+mod camera;
+mod film;
+mod integrator;
+mod math;
+mod output;
+mod parse;
+mod render;
+mod scene;
+mod shade;
+mod shape;
+mod simd;
+mod world;
+
+pub use film::{Image, Pixels, Region};
+pub use glam;
+pub use integrator::RayCounts;
+pub use math::Bounds;
+pub use output::{Format, check_writable, write_whole};
+pub use parse::{Diagnostic, Parsed, Severity, Source, command_reference};
+pub use render::{Options, Progress, RenderError, Rendering};
+pub use scene::{Attribute, Camera, InvalidScene, Light, Material, Mesh, Scene, View, limits};
+pub use simd::Backend;
+pub use world::World;

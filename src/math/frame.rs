@@ -1,0 +1,28 @@
+//! The coordinates that tracing works in.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+/// A shift and a power-of-two scale that put the shapes near the origin at about unit size, where
+/// single precision is at its best and no product overflows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub origin: DVec3,
+    pub scale: f64,
+}
+
+impl Frame {
+    #[inline]
+    pub fn point(&self, point: DVec3) -> Vec3 {
+        ((point - self.origin) * self.scale).as_vec3()
+    }
+
+    #[inline]
+    pub fn vector(&self, vector: DVec3) -> Vec3 {
+        (vector * self.scale).as_vec3()
+    }
+
+    /// From the scene's coordinates to these.
+    pub fn transform(&self) -> DAffine3 {
+        DAffine3::from_scale(DVec3::splat(self.scale)) * DAffine3::from_translation(-self.origin)
+    }
+}

@@ -1,0 +1,140 @@
+//! Turns text into statements, in parallel. Only well-formed lines of plain numbers are read here.
+//! Any other line is left as text for the interpreter, which has the context to explain it.
+
+use super::command::Command;
+use super::number::{ends_word, skip_blanks, take_index, take_number};
+use rayon::prelude::*;
+
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// One line, or a run of like lines.
+#[derive(Clone, Copy)]
+pub struct Statement {
+    /// `None` for a line that is left as text.
+    pub command: Option<Command>,
+    /// Where the first line starts in the whole text.
+    pub offset: usize,
+    /// Where the arguments are in the chunk's `indices` (for `tri`) or `numbers`.
+    pub first: u32,
+    pub count: u32,
+    /// The largest magnitude among the arguments.
+    pub largest: f64,
+}
+
+#[derive(Default)]
+pub struct Chunk {
+    pub statements: Vec<Statement>,
+    pub numbers: Vec<f64>,
+    pub indices: Vec<u32>,
+}
+
+#[inline]
+pub fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// The text after the present line.
+#[inline]
+pub fn next_line(text: &[u8]) -> &[u8] {
+    let end = match text {
+        [b'\n' | b'\r', ..] => 0,
+        _ => memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()),
+    };
+    match &text[end..] {
+        [b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest => rest,
+    }
+}
+
+/// Cuts text into pieces of whole lines, each with its offset, to be read side by side.
+pub fn pieces(text: &[u8]) -> Vec<(usize, &[u8])> {
+    let (mut pieces, mut rest) = (Vec::new(), text);
+    while !rest.is_empty() {
+        let after = next_line(rest.get(CHUNK_BYTES..).unwrap_or_default());
+        pieces.push((text.len() - rest.len(), &rest[..rest.len() - after.len()]));
+        rest = after;
+    }
+    pieces
+}
+
+pub fn lex(text: &[u8]) -> Vec<Chunk> {
+    let pieces = pieces(text).into_par_iter();
+    pieces.map_init(Chunk::default, |scratch, (offset, piece)| scratch.lex(offset, piece)).collect()
+}
+
+/// Whether only blanks or a comment are left of the line.
+#[inline]
+pub fn at_line_end(text: &mut &[u8]) -> bool {
+    skip_blanks(text);
+    text.first().is_none_or(|&byte| is_line_end(byte) || byte == b'#')
+}
+
+#[inline]
+pub fn take_word<'a>(text: &mut &'a [u8]) -> &'a [u8] {
+    let length = text.iter().position(|&byte| ends_word(byte)).unwrap_or(text.len());
+    text.split_off(..length).unwrap_or_default()
+}
+
+impl Chunk {
+    /// Lexes into this chunk's spare room, and returns a copy of just the right size.
+    fn lex(&mut self, offset: usize, piece: &[u8]) -> Self {
+        self.statements.clear();
+        self.numbers.clear();
+        self.indices.clear();
+        let mut text = piece;
+        while !text.is_empty() {
+            let offset = offset + piece.len() - text.len();
+            if !at_line_end(&mut text) && self.read_line(&mut text, offset).is_none() {
+                self.statements.push(Statement { command: None, offset, first: 0, count: 0, largest: 0.0 });
+            }
+            text = next_line(text);
+        }
+        Self {
+            statements: self.statements.clone(),
+            numbers: self.numbers.clone(),
+            indices: self.indices.clone(),
+        }
+    }
+
+    #[inline]
+    fn read_line(&mut self, text: &mut &[u8], offset: usize) -> Option<()> {
+        let command = if let Some(rest) = text.strip_prefix(b"tri ") {
+            *text = rest;
+            Command::Tri
+        } else if let Some(rest) = text.strip_prefix(b"vertex ") {
+            *text = rest;
+            Command::Vertex
+        } else {
+            Command::named(take_word(text))?
+        };
+        let (first, count, largest);
+        if command == Command::Tri {
+            let corners = [take_index(text)?, take_index(text)?, take_index(text)?];
+            at_line_end(text).then_some(())?;
+            (first, count) = (self.indices.len(), corners.len());
+            largest = f64::from(corners[0].max(corners[1]).max(corners[2]));
+            self.indices.extend_from_slice(&corners);
+        } else {
+            (first, count) = (self.numbers.len(), command.description().numbers?);
+            let mut most = 0.0;
+            for _ in 0..count {
+                let number = take_number(text)?;
+                most = if number.abs() > most { number.abs() } else { most };
+                self.numbers.push(number);
+            }
+            at_line_end(text).then_some(())?;
+            largest = most;
+        }
+        let runs = matches!(command, Command::Tri | Command::Vertex | Command::Sphere);
+        match self.statements.last_mut() {
+            Some(last) if runs && last.command == Some(command) => {
+                last.count += count as u32;
+                last.largest = if largest > last.largest { largest } else { last.largest };
+            }
+            _ => {
+                let (first, count) = (first as u32, count as u32);
+                self.statements.push(Statement { command: Some(command), offset, first, count, largest });
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,48 @@
+//! The largest scenes and pictures that are accepted.
+
+use super::{InvalidScene, require};
+
+/// The largest magnitude of any number, and of any coordinate once it is transformed.
+pub const MAGNITUDE: f64 = 1e30;
+/// The longest side of an image, in pixels.
+pub const IMAGE_SIDE: u32 = 65_535;
+/// The most pixels in an image.
+pub const PIXELS: u64 = 1 << 29;
+/// The most triangles and other shapes.
+pub const PRIMITIVES: usize = 100_000_000;
+/// The most lights.
+pub const LIGHTS: usize = 1_000_000;
+/// The largest `maxdepth`, which also ends a path that has no limit of its own.
+pub const DEPTH: u32 = 10_000;
+/// The most transforms that `pushTransform` may save.
+pub const SAVED_TRANSFORMS: usize = 1_000_000;
+
+pub(crate) fn check_size(size: [f64; 2]) -> Result<[u32; 2], InvalidScene> {
+    let [width, height] = size;
+    require!(
+        size.iter().all(|&side| side >= 1.0 && side.fract() == 0.0),
+        "the width and height must be whole numbers, at least 1"
+    );
+    require!(
+        width.max(height) <= f64::from(IMAGE_SIDE) && width * height <= PIXELS as f64,
+        "an image may have at most {IMAGE_SIDE} pixels on a side and {PIXELS} in all"
+    );
+    Ok(size.map(|side| side as u32))
+}
+
+pub(crate) fn check_depth(depth: f64) -> Result<Option<u32>, InvalidScene> {
+    require!(
+        (-1.0..=f64::from(DEPTH)).contains(&depth) && depth.fract() == 0.0,
+        "maxdepth must be a whole number from 0 to {DEPTH}, or -1 for as many as still show"
+    );
+    Ok((depth >= 0.0).then_some(depth as u32))
+}
+
+/// Refuses NaN too.
+pub(crate) fn check_magnitudes(values: impl IntoIterator<Item = f64>) -> Result<(), InvalidScene> {
+    require!(
+        values.into_iter().all(|value| value.abs() <= MAGNITUDE),
+        "a value is too large to trace: numbers and transformed coordinates must stay within {MAGNITUDE:e}"
+    );
+    Ok(())
+}

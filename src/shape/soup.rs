@@ -1,0 +1,129 @@
+//! Primitives of one kind, in the order of their tree's leaves.
+
+use super::primitive::{Across, HEADER, Kind, Lowered, Primitive};
+use super::triangle::Details;
+use crate::bvh::{Cells, Leaf, SubtreeBuilder, Tree};
+use crate::simd::{F32, LANES, Simd, U32};
+use rayon::prelude::*;
+
+/// Up to this many round shapes are tested a packet at a time, each under its own box.
+const FEW: usize = 8;
+
+/// Primitives that can be lowered in any order, on any thread.
+pub trait Source: Sync {
+    fn count(&self) -> usize;
+    /// Roughly twice the centre of each primitive from `first` on.
+    fn centres(&self, first: usize, centres: &mut [[f32; 4]]);
+    /// Appends the primitives with these rising numbers.
+    fn lower(&self, numbers: &[u32], lowered: &mut Lowered);
+}
+
+pub struct Soup {
+    pub kind: Kind,
+    pub tree: Tree,
+    pub count: usize,
+    pub details: Details,
+    /// Each leaf's primitives as a structure of arrays, with rows as long as the leaf: no padding.
+    rows: Vec<f32>,
+    /// What a hit needs to know of each primitive, in one place.
+    records: Vec<f32>,
+    record_size: usize,
+}
+
+impl Soup {
+    pub(super) fn build<S: Simd, P: Primitive>(source: &dyn Source, details: Details) -> Self {
+        let count = source.count();
+        let leaf_size = if are_few(P::KIND, count) { 1 } else { LANES };
+        let first_row = HEADER + P::FIRST_ROW;
+        let lowered_size = first_row + P::ROWS + details.size();
+        let record_size = if details.size() > 0 { lowered_size } else { HEADER + P::RECORD };
+
+        let boxes = |numbers: &[u32]| {
+            let mut lowered = Lowered::default();
+            source.lower(numbers, &mut lowered);
+            lowered.boxes
+        };
+        let cells = Cells::new::<S>(count, &boxes, &|first, centres| source.centres(first, centres));
+
+        // The tails let a full register be read from the last leaf and the last record.
+        let mut rows = vec![0.0; (count + LANES) * P::ROWS];
+        let mut records = vec![0.0; count * record_size + LANES];
+        let (mut other_rows, mut other_records, mut first) = (&mut rows[..], &mut records[..], 0);
+        let mut jobs = Vec::new();
+        for cell in cells.iter() {
+            let rows = other_rows.split_off_mut(..cell.len() * P::ROWS).unwrap_or_default();
+            let records = other_records.split_off_mut(..cell.len() * record_size).unwrap_or_default();
+            jobs.push((cell, first, rows, records));
+            first += cell.len();
+        }
+        let scratch = || (SubtreeBuilder::<S>::default(), Lowered::default());
+        let subtrees = jobs.into_par_iter().map_init(scratch, |(builder, lowered), job| {
+            let (cell, first, rows, records) = job;
+            lowered.boxes.clear();
+            lowered.values.clear();
+            source.lower(cell, lowered);
+            let subtree = builder.build(&mut lowered.boxes, first, leaf_size);
+            for leaf in &builder.leaves {
+                let rows = &mut rows[leaf.first * P::ROWS..][..leaf.count * P::ROWS];
+                for lane in 0..leaf.count {
+                    let slot = leaf.first + lane;
+                    let values = &lowered.values[builder.order[slot] as usize * lowered_size..];
+                    let (plain, record) = (HEADER + P::RECORD, &mut records[slot * record_size..]);
+                    record[..plain].copy_from_slice(&values[..plain]);
+                    if record_size > plain {
+                        record[plain..record_size].copy_from_slice(&values[plain..record_size]);
+                    }
+                    for (row, &value) in values[first_row..][..P::ROWS].iter().enumerate() {
+                        rows[row * leaf.count + lane] = value;
+                    }
+                }
+            }
+            subtree
+        });
+        let tree = SubtreeBuilder::<S>::default().join(subtrees.collect());
+        Self { kind: P::KIND, tree, count, details, rows, records, record_size }
+    }
+
+    #[inline(always)]
+    pub(super) fn are_few(&self) -> bool {
+        are_few(self.kind, self.count)
+    }
+
+    #[inline(always)]
+    pub(super) fn leaf_rows<P: Primitive>(&self, leaf: Leaf) -> Across<'_> {
+        let first = leaf.first * P::ROWS;
+        Across { rows: &self.rows[first..first + LANES * P::ROWS], count: leaf.count }
+    }
+
+    /// The header, then the values that `P::distance` reads.
+    #[inline(always)]
+    pub(super) fn record<P: Primitive>(&self, slot: usize) -> &[f32] {
+        let first = slot * self.record_size;
+        &self.records[first..first + HEADER + P::RECORD]
+    }
+
+    /// Values `offset..offset + 8` of the records in `slots`.
+    #[inline(always)]
+    pub(super) fn gather<S: Simd>(&self, slots: U32<S>, offset: usize) -> [F32<S>; LANES] {
+        F32::gather(&self.records, slots, self.record_size, offset)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_rows<S: Simd, P: Primitive>(&self, leaf: Leaf) {
+        let first = self.rows.as_ptr().wrapping_add(leaf.first * P::ROWS);
+        for line in 0..=(P::ROWS * LANES).div_ceil(16).min(4) {
+            S::prefetch(first.wrapping_add(line * 16).cast());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_record<S: Simd>(&self, slot: usize) {
+        S::prefetch(self.records.as_ptr().wrapping_add(slot * self.record_size + HEADER).cast());
+    }
+}
+
+/// Triangles never count as few: a packet meets one only when its rays share an axis.
+#[inline(always)]
+fn are_few(kind: Kind, count: usize) -> bool {
+    kind != Kind::Triangle && count <= FEW
+}

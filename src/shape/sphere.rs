@@ -1,0 +1,78 @@
+//! Spheres, solved from the ray's closest approach to the centre (Haines and others, "Precision
+//! improvements for ray/sphere intersection", 2019).
+
+use super::primitive::{Contact, HEADER, Kind, Lowered, Primitive, Rays, Values};
+use super::soup::Soup;
+use crate::bvh::Frustum;
+use crate::math::{Bounds, ROUNDING, Vector};
+use crate::simd::{F32, Mask, Simd, U32};
+use glam::DVec3;
+
+/// Lowered as its centre and radius.
+pub struct Sphere;
+
+impl Sphere {
+    #[inline]
+    pub fn lower(centre: DVec3, radius: f64, order: u32, material: u32, lowered: &mut Lowered) {
+        lowered.begin(Bounds::around(centre, DVec3::splat(radius)), order, material);
+        lowered.values.extend_from_slice(&centre.extend(radius).as_vec4().to_array());
+    }
+}
+
+/// The distance to the middle of the chord, and half the chord's length, squared.
+#[inline(always)]
+fn chord<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> (F32<S>, F32<S>) {
+    let (to_centre, radius) = (sphere.vector(0) - rays.origin, sphere.get(3));
+    let middle = to_centre.dot(rays.direction);
+    let aside = rays.direction.mul_add(-middle, to_centre);
+    (middle, radius.mul_add(radius, -aside.dot(aside)))
+}
+
+/// The nearer end of a chord if it is ahead, else the further.
+#[inline(always)]
+pub fn first_ahead<S: Simd>(middle: F32<S>, half: F32<S>) -> F32<S> {
+    middle.greater(half).select(middle - half, middle + half)
+}
+
+/// Whether a chord exists and reaches ahead.
+#[inline(always)]
+pub fn is_ahead<S: Simd>(middle: F32<S>, half_squared: F32<S>) -> Mask<S> {
+    let behind = middle.min(0.0);
+    half_squared.greater(behind * behind)
+}
+
+impl Primitive for Sphere {
+    const KIND: Kind = Kind::Sphere;
+    const ROWS: usize = 4;
+
+    #[inline(always)]
+    fn may_hit<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> Mask<S> {
+        let (middle, half_squared) = chord(sphere, rays);
+        is_ahead(middle, half_squared)
+    }
+
+    #[inline(always)]
+    fn distance<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> F32<S> {
+        let (middle, half_squared) = chord(sphere, rays);
+        first_ahead(middle, half_squared.sqrt())
+    }
+
+    #[inline(always)]
+    fn in_frustum<S: Simd>(sphere: impl Values<S>, frustum: &Frustum) -> Mask<S> {
+        let (centre, radius) = (frustum.see(&sphere.vector(0)), sphere.get(3));
+        let (x, y) = (centre.across[0].abs(), centre.across[1].abs());
+        let depths = [centre.depth - radius, centre.depth + radius];
+        let ([width, height], touches) = frustum.half_widths(depths, x.max(y) + radius);
+        touches
+            & x.at_most(radius.mul_add(frustum.stretch(0), width))
+            & y.at_most(radius.mul_add(frustum.stretch(1), height))
+    }
+
+    #[inline(always)]
+    fn contact<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>) -> Contact<S> {
+        let record = soup.gather(slots, 0);
+        let (centre, radius) = (Vector::at(&record, HEADER), record[HEADER + 3]);
+        let normal = (near - centre).unit();
+        Contact::new(normal.mul_add(radius, centre), normal, radius * (12.0 * ROUNDING), record[1])
+    }
+}

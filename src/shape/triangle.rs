@@ -1,0 +1,141 @@
+//! Triangles. Whether a ray passes through one is decided in the ray's own sheared plane (Woop,
+//! Benthin and Wald, "Watertight ray/triangle intersection", 2013). The distance comes from a plane
+//! worked out in double precision, so triangles that share a plane give the very same distance.
+
+use super::primitive::{Contact, HEADER, Kind, Lowered, Primitive, Rays, Values};
+use super::soup::Soup;
+use crate::bvh::Frustum;
+use crate::math::{Bounds, ROUNDING, Vector, each_axis};
+use crate::simd::{F32, Mask, Simd, U32};
+use glam::DVec3;
+
+/// Lowered as its plane, its three corners, then its [`Details`].
+pub struct Triangle;
+
+const PLANE: usize = 4;
+const CORNERS: usize = 9;
+
+/// What a soup's triangles carry at each corner, besides its position.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Details {
+    pub normals: bool,
+}
+
+impl Details {
+    pub fn size(self) -> usize {
+        9 * usize::from(self.normals)
+    }
+}
+
+impl Triangle {
+    /// `mirrored` turns the front to the other side. Returns the unit normal.
+    #[inline]
+    pub fn lower(
+        corners: [DVec3; 3],
+        mirrored: bool,
+        order: u32,
+        material: u32,
+        lowered: &mut Lowered,
+    ) -> DVec3 {
+        let [a, b, c] = corners;
+        let (first, second) = (b - a, c - a);
+        let normal = first.cross(second);
+        let area = normal.length_squared();
+        // With no area there is no plane: every distance is 0 / 0, and nothing is hit.
+        let has_area = area > 1e-24 * first.length_squared() * second.length_squared();
+        let scale = if has_area { area.sqrt().recip() } else { 0.0 };
+        let normal = normal * if mirrored { -scale } else { scale };
+        lowered.begin(Bounds { low: a.min(b).min(c), high: a.max(b).max(c) }, order, material);
+        let (offset, n) = (normal.dot(a), normal);
+        let values = [n.x, n.y, n.z, offset, a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z];
+        lowered.values.extend_from_slice(&values.map(|value| value as f32));
+        normal
+    }
+}
+
+impl Primitive for Triangle {
+    const KIND: Kind = Kind::Triangle;
+    const FIRST_ROW: usize = PLANE;
+    const ROWS: usize = CORNERS;
+    const RECORD: usize = PLANE;
+    const DISTANCE_FIRST: bool = true;
+
+    #[inline(always)]
+    fn may_hit<S: Simd>(rows: impl Values<S>, rays: &Rays<S>) -> Mask<S> {
+        let (mut x, mut y) = ([F32::default(); 3], [F32::default(); 3]);
+        for corner in 0..3 {
+            let back = rays.turned_origin - each_axis!(i => rows.get(3 * corner + rays.axes[i]));
+            x[corner] = back[0].mul_add(rays.slopes[0], -back[1]);
+            y[corner] = back[0].mul_add(rays.slopes[1], -back[2]);
+        }
+        // Never fused, so that an edge's two triangles get exactly opposite values.
+        let edges = each_axis!(i => x[i] * y[(i + 1) % 3] - y[i] * x[(i + 1) % 3]);
+        // The three agree in sign when their sizes add up. The allowance lets both triangles claim
+        // a ray at their edge, so that the nearer plane wins and no light leaks through corners.
+        let (sum, sizes) = (edges[0] + edges[1] + edges[2], edges.abs());
+        (sizes[0] + sizes[1] + sizes[2]).less(sum.abs() * (1.0 + 16.0 * ROUNDING))
+    }
+
+    #[inline(always)]
+    fn distance<S: Simd>(plane: impl Values<S>, rays: &Rays<S>) -> F32<S> {
+        let normal = plane.vector(0);
+        (plane.get(3) - normal.dot(rays.origin)) / normal.dot(rays.direction)
+    }
+
+    /// Separating axes between the sheared triangle and the frustum's widest cross-section on it.
+    #[inline(always)]
+    fn in_frustum<S: Simd>(rows: impl Values<S>, frustum: &Frustum) -> Mask<S> {
+        let seen = [frustum.see(&rows.vector(0)), frustum.see(&rows.vector(3)), frustum.see(&rows.vector(6))];
+        let (x, y) = (each_axis!(i => seen[i].across[0]), each_axis!(i => seen[i].across[1]));
+        let depth = each_axis!(i => seen[i].depth);
+        let (left, right, bottom, top) = (x.smallest(), x.largest(), y.smallest(), y.largest());
+        let size = right.max(top).max(-left.min(bottom));
+        let ([width, height], mut touches) = frustum.half_widths([depth.smallest(), depth.largest()], size);
+        touches &= left.max(-right).at_most(width) & bottom.max(-top).at_most(height);
+        let (mut lowest, mut highest) = (F32::default(), F32::default());
+        for i in 0..3 {
+            let (run, rise) = (x[(i + 1) % 3] - x[i], y[(i + 1) % 3] - y[i]);
+            let edge = x[i].mul_add(rise, -(y[i] * run));
+            let reach = run.abs().mul_add(height, rise.abs() * width);
+            (lowest, highest) = (lowest.min(edge + reach), highest.max(edge - reach));
+        }
+        touches & (lowest.at_least(0.0) | highest.at_most(0.0))
+    }
+
+    #[inline(always)]
+    fn contact<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>) -> Contact<S> {
+        let record = soup.gather(slots, 0);
+        let normal = Vector::at(&record, HEADER);
+        let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
+        let mut contact = Contact::new(position, normal, F32::default(), record[1]);
+        if soup.details.normals {
+            let corners = at_corners(soup, slots, HEADER + PLANE);
+            let weights = barycentric(corners, position, normal);
+            let blended = blend(at_corners(soup, slots, HEADER + PLANE + CORNERS), weights);
+            let has_direction = blended.dot(blended).greater(1e-12);
+            contact.shading_normal = has_direction.select(blended.unit(), normal);
+        }
+        contact
+    }
+}
+
+/// Three vectors from each record.
+#[inline(always)]
+fn at_corners<S: Simd>(soup: &Soup, slots: U32<S>, offset: usize) -> [Vector<S>; 3] {
+    let (most, last) = (soup.gather(slots, offset), soup.gather(slots, offset + 1));
+    [Vector::at(&most, 0), Vector::at(&most, 3), Vector::at(&last, 5)]
+}
+
+#[inline(always)]
+fn barycentric<S: Simd>(corners: [Vector<S>; 3], point: Vector<S>, normal: Vector<S>) -> Vector<S> {
+    let areas = each_axis!(i => {
+        let (next, last) = (corners[(i + 1) % 3], corners[(i + 2) % 3]);
+        (next - point).cross(last - next).dot(normal).abs()
+    });
+    areas * (areas[0] + areas[1] + areas[2]).max(1e-36).reciprocal()
+}
+
+#[inline(always)]
+fn blend<S: Simd>([a, b, c]: [Vector<S>; 3], weights: Vector<S>) -> Vector<S> {
+    a.mul_add(weights[0], b.mul_add(weights[1], c * weights[2]))
+}

@@ -1,0 +1,55 @@
+//! The instructions that a back end must supply.
+
+use bytemuck::Pod;
+
+/// An instruction set. One 256-bit register type carries floats, integers and masks alike.
+pub trait Simd: Copy + Send + Sync + 'static {
+    type Register: Pod + Send + Sync;
+
+    /// Calls `kernel` with this instruction set enabled.
+    fn run<R>(kernel: impl FnOnce() -> R) -> R;
+
+    fn splat(value: f32) -> Self::Register;
+    fn add(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn sub(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn mul(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn div(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn mul_add(a: Self::Register, b: Self::Register, c: Self::Register) -> Self::Register;
+    fn sqrt(a: Self::Register) -> Self::Register;
+    fn floor(a: Self::Register) -> Self::Register;
+    /// `b` where either is NaN.
+    fn min(a: Self::Register, b: Self::Register) -> Self::Register;
+    /// `b` where either is NaN.
+    fn max(a: Self::Register, b: Self::Register) -> Self::Register;
+    /// Like `min`, but either of two negative numbers may win.
+    fn quick_min(a: Self::Register, b: Self::Register) -> Self::Register;
+    /// Like `max`, but either of two negative numbers may win.
+    fn quick_max(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn less(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn less_or_equal(a: Self::Register, b: Self::Register) -> Self::Register;
+
+    fn and(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn or(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn xor(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn select(mask: Self::Register, yes: Self::Register, no: Self::Register) -> Self::Register;
+    fn sign_bits(a: Self::Register) -> u8;
+
+    fn integer_add(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn integer_sub(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn integer_mul(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn integer_equal(a: Self::Register, b: Self::Register) -> Self::Register;
+    /// Compares as signed integers.
+    fn integer_less(a: Self::Register, b: Self::Register) -> Self::Register;
+    fn shift_left(a: Self::Register, count: u32) -> Self::Register;
+    fn shift_right(a: Self::Register, count: u32) -> Self::Register;
+    /// Rounds towards zero. Values outside `i32` give an unspecified integer.
+    fn to_integer(a: Self::Register) -> Self::Register;
+    /// Converts signed integers.
+    fn to_float(a: Self::Register) -> Self::Register;
+
+    /// Lane `i` of the result is lane `order[i] % 8` of `a`.
+    fn permute(a: Self::Register, order: Self::Register) -> Self::Register;
+    fn transpose(rows: [Self::Register; 8]) -> [Self::Register; 8];
+    /// Asks for the cache line at `address`, which need not be valid.
+    fn prefetch(address: *const u8);
+}
