@@ -4,6 +4,6 @@ mod build;
 mod tree;
 mod walk;
 
-pub use build::{Cells, Subtree, SubtreeBuilder, packed_box};
+pub use build::{Cells, SubtreeBuilder, packed_box};
 pub use tree::{Leaf, MAX_PRIMITIVES, Tree};
-pub use walk::{Cursor, Frustum, Leaves, Visits, Walker, live_packets, packet_flags};
+pub use walk::{Arrivals, Frustum, Leaves, Visits, Walker, live_packets, packet_flags};

@@ -1,6 +1,6 @@
 //! The finished tree.
 
-use crate::simd::{F32, LANES, Mask, Row, Simd};
+use crate::simd::{F32, LANES, Mask, Row, Simd, U32};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
@@ -43,6 +43,12 @@ impl Child {
     #[inline(always)]
     pub fn is_leaf(self) -> bool {
         (self.0 as i32) < Self::NONE.0 as i32
+    }
+
+    /// Which of eight children are nodes, and which are leaves.
+    #[inline(always)]
+    pub fn classify<S: Simd>(children: U32<S>) -> (Mask<S>, Mask<S>) {
+        (U32::splat(Self::NONE.0).less(children), children.less(Self::NONE.0))
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ pub fn start(common: &Common) {
         2 => LevelFilter::Debug,
         _ => LevelFilter::Trace,
     };
-    env_logger::Builder::new().filter_level(level).format_target(false).format_timestamp_millis().init();
+    env_logger::Builder::new().filter_level(level).format_target(false).format_timestamp_micros().init();
 }
 
 /// Prints a line. A closed standard error is no reason to stop.

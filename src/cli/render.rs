@@ -33,6 +33,7 @@ pub fn run(arguments: &Render, common: &Common) -> Result<()> {
     if arguments.json && given.as_ref().is_some_and(Destination::is_standard_output) {
         return Err(Usage("--json and `-o -` cannot share standard output".into()).into());
     }
+    log::info!("reading {}", path.display());
     let mut stopwatch = Stopwatch::start();
     let parsed = load(path, &arguments.reading)?;
     let destination = given.map_or_else(|| Destination::named_by(path, &parsed, arguments.format), Ok)?;

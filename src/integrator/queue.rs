@@ -1,6 +1,6 @@
 //! A batch of rays, each with the path that it continues.
 
-use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, RayPacket, Vector};
+use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, MISS, RayPacket, Vector};
 use crate::simd::{F32, LANES, Mask, Simd, U32};
 
 /// Packets of camera rays in a batch.
@@ -58,7 +58,7 @@ impl<S: Simd> Queue<S> {
     #[inline(always)]
     pub fn push_camera(&mut self, packet: usize, live: Mask<S>, origin: Vector<S>, direction: Vector<S>) {
         let index = self.length / LANES;
-        self.bundles.as_flattened_mut()[index].aim(origin, direction, ENDLESS.into(), live);
+        self.bundles.as_flattened_mut()[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
         self.paths[index] =
             Paths { weight: 1.0.into(), sample: U32::lane_numbers() + (packet * LANES) as u32 };
         self.length += LANES;
@@ -66,11 +66,18 @@ impl<S: Simd> Queue<S> {
 
     /// Appends the `live` lanes, leaving no gaps.
     #[inline(always)]
-    pub fn push(&mut self, live: Mask<S>, origin: Vector<S>, direction: Vector<S>, paths: Paths<S>) {
+    pub fn push(
+        &mut self,
+        live: Mask<S>,
+        leaves: U32<S>,
+        origin: Vector<S>,
+        direction: Vector<S>,
+        paths: Paths<S>,
+    ) {
         let (index, filled) = (self.length / LANES, (self.length % LANES) as u32);
         let lanes = U32::<S>::lane_numbers();
         let spill =
-            Spill { order: U32::packing(live.bits()).permute(lanes - filled), kept: lanes.less(filled) };
+            Spill { order: U32::packing(live.bits()).permute(lanes - filled), free: !lanes.less(filled) };
         let [here, next, ..] = &mut self.bundles.as_flattened_mut()[index..] else {
             unreachable!("room was made")
         };
@@ -81,8 +88,8 @@ impl<S: Simd> Queue<S> {
             (these.weight[axis], following.weight[axis]) =
                 spill.place(these.weight[axis], paths.weight[axis]);
         }
-        let (sample, spilled) = spill.place(these.sample.as_float(), paths.sample.as_float());
-        (these.sample, following.sample) = (sample.to_bits(), spilled.to_bits());
+        (these.sample, following.sample) = spill.place_integers(these.sample, paths.sample);
+        (here.leaves, next.leaves) = spill.place_integers(here.leaves, leaves);
         let end = filled + live.count() as u32;
         here.far = lanes.less(end).select(F32::splat(ENDLESS), DEAD.into());
         next.far = (lanes + LANES as u32).less(end).select(F32::splat(ENDLESS), DEAD.into());
@@ -109,13 +116,20 @@ impl<S: Simd> Queue<S> {
 /// Packs live lanes in after a packet's filled ones; those that do not fit start the next packet.
 struct Spill<S: Simd> {
     order: U32<S>,
-    kept: Mask<S>,
+    free: Mask<S>,
 }
 
 impl<S: Simd> Spill<S> {
     #[inline(always)]
-    fn place(&self, present: F32<S>, new: F32<S>) -> (F32<S>, F32<S>) {
+    fn place(&self, mut present: F32<S>, new: F32<S>) -> (F32<S>, F32<S>) {
         let rotated = new.permute(self.order);
-        (self.kept.select(present, rotated), rotated)
+        self.free.set(&mut present, rotated);
+        (present, rotated)
+    }
+
+    #[inline(always)]
+    fn place_integers(&self, present: U32<S>, new: U32<S>) -> (U32<S>, U32<S>) {
+        let (here, next) = self.place(present.as_float(), new.as_float());
+        (here.to_bits(), next.to_bits())
     }
 }

@@ -11,7 +11,7 @@ use crate::simd::{LANES, Mask, Simd, set_bits, vectorized};
 use crate::world::World;
 
 /// Eight hits that are being shaded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Points<S: Simd> {
     /// The packet that they came from, which is also their place among the shadow rays.
     packet: usize,
@@ -33,6 +33,7 @@ pub struct Whitted<'a, S: Simd> {
     pub queue: Queue<S>,
     next: Queue<S>,
     points: Vec<Points<S>>,
+    point_count: usize,
     shadows: Vec<Bundle<S>>,
 }
 
@@ -46,6 +47,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
             queue: Queue::default(),
             next: Queue::default(),
             points: Vec::new(),
+            point_count: 0,
             shadows: Vec::new(),
         }
     }
@@ -55,7 +57,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
         for depth in 0..=self.max_depth {
             self.world.nearest(&mut self.walker, self.queue.bundles());
             self.find_points();
-            if self.points.is_empty() {
+            if self.point_count == 0 {
                 return;
             }
             for lamp in &self.world.lamps {
@@ -73,27 +75,27 @@ impl<'a, S: Simd> Whitted<'a, S> {
     }
 
     fn find_points(&mut self) {
-        self.points.clear();
-        let bundles = self.queue.bundles().len();
+        let packets = self.queue.packets();
+        let bundles = packets.len() / BUNDLE_PACKETS;
         self.shadows.resize(self.shadows.len().max(bundles), [RayPacket::idle(); BUNDLE_PACKETS]);
-        vectorized!(S, {
-            for (index, packet) in self.queue.packets().iter().enumerate() {
+        self.points.resize(self.points.len().max(packets.len()), Points::default());
+        self.point_count = vectorized!(S, {
+            let (world, mut count) = (self.world, 0);
+            for (index, (packet, shadow)) in packets.iter().zip(self.shadows.as_flattened_mut()).enumerate() {
                 let live = packet.has_hit();
                 if !live.any() {
-                    self.shadows.as_flattened_mut()[index].far = DEAD.into();
+                    shadow.far = DEAD.into();
                     continue;
                 }
-                let contact = self.world.contact(packet, live);
-                let look = self.world.materials.look(contact.material);
-                self.points.push(Points {
-                    packet: index,
-                    live,
-                    contact,
-                    look,
-                    radiance: look.glow,
-                    gain: look.glow,
-                });
+                let points = &mut self.points[count];
+                (points.packet, points.live) = (index, live);
+                world.contact(packet, live, &mut points.contact);
+                count += 1;
             }
+            for points in &mut self.points[..count] {
+                points.radiance = world.materials.look(points.contact.material, &mut points.look);
+            }
+            count
         });
     }
 
@@ -101,15 +103,22 @@ impl<'a, S: Simd> Whitted<'a, S> {
         let (packets, shadows) = (self.queue.packets(), self.shadows.as_flattened_mut());
         let count = vectorized!(S, {
             let mut count = 0;
-            for points in &mut self.points {
+            for points in &mut self.points[..self.point_count] {
                 let contact = &points.contact;
                 let origin = contact.start_towards(lamp.bearing(contact.position));
                 let beam = lamp.beam(origin);
                 let incoming = packets[points.packet].direction;
                 points.gain =
                     points.look.reflected(contact.shading_normal, incoming, beam.towards) * beam.colour;
-                let matters = points.live & points.gain.abs().largest().greater(0.0);
-                shadows[points.packet].aim(origin, beam.towards, beam.reach, matters);
+                let shown = (points.gain * self.queue.paths[points.packet].weight).abs().largest();
+                let matters = points.live & shown.greater(self.world.faintest_weight * lamp.brightness());
+                shadows[points.packet].aim(
+                    packets[points.packet].primitive,
+                    origin,
+                    beam.towards,
+                    beam.reach,
+                    matters,
+                );
                 count += matters.count();
             }
             count
@@ -120,7 +129,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
         self.counts.shadow += count as u64;
         self.world.occluded(&mut self.walker, &mut self.shadows[..packets.len() / BUNDLE_PACKETS]);
         vectorized!(S, {
-            for points in &mut self.points {
+            for points in &mut self.points[..self.point_count] {
                 points.radiance += points.gain.only(self.shadows.as_flattened()[points.packet].live());
             }
         });
@@ -129,7 +138,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
     /// `whole` says that each packet's samples are still a packet of `samples`.
     fn deposit(&self, samples: &mut [Vector<S>], whole: bool) {
         vectorized!(S, {
-            for points in &self.points {
+            for points in &self.points[..self.point_count] {
                 let paths = &self.queue.paths[points.packet];
                 let light = points.radiance * paths.weight;
                 if whole {
@@ -151,8 +160,8 @@ impl<'a, S: Simd> Whitted<'a, S> {
         let packets = self.queue.packets();
         self.next.restart(packets.len());
         vectorized!(S, {
-            for bundle in
-                self.points.chunk_by_mut(|a, b| a.packet / BUNDLE_PACKETS == b.packet / BUNDLE_PACKETS)
+            for bundle in self.points[..self.point_count]
+                .chunk_by_mut(|a, b| a.packet / BUNDLE_PACKETS == b.packet / BUNDLE_PACKETS)
             {
                 let mut count = 0;
                 for points in &mut *bundle {
@@ -171,7 +180,13 @@ impl<'a, S: Simd> Whitted<'a, S> {
                     let direction =
                         packets[points.packet].direction.reflect(points.contact.shading_normal).unit();
                     let paths = Paths { weight: points.gain, ..self.queue.paths[points.packet] };
-                    self.next.push(points.live, points.contact.start_towards(direction), direction, paths);
+                    self.next.push(
+                        points.live,
+                        packets[points.packet].primitive,
+                        points.contact.start_towards(direction),
+                        direction,
+                        paths,
+                    );
                 }
                 self.counts.bounce += count as u64;
             }

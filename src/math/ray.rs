@@ -37,13 +37,18 @@ pub struct RayPacket<S: Simd> {
     pub origin: Vector<S>,
     pub direction: Vector<S>,
     pub far: F32<S>,
-    /// `1 / direction`, for box tests. Set by `prepare`, like the next three.
+    /// The primitive that the ray starts from. If that is flat, the ray cannot hit it again.
+    pub leaves: U32<S>,
+    /// `1 / direction`, for box tests. Set by `prepare`, like the next four.
     pub inverse: Vector<S>,
     /// `-origin / direction`.
     pub shift: Vector<S>,
-    /// An axis that the ray advances along well. A ray meets all triangles along the same one.
-    pub axis: U32<S>,
-    /// The change in the two axes after `axis` for each unit along it.
+    /// The lowest byte is an axis that the ray advances along well, and the next two bytes are the
+    /// other axes. A ray meets all triangles along the same one.
+    pub axes: U32<S>,
+    /// The origin's coordinates in the order of `axes`.
+    pub turned_origin: Vector<S>,
+    /// The change in the second and third of `axes` for each unit along the first.
     pub slopes: [F32<S>; 2],
     pub primitive: U32<S>,
     /// The hit primitive's place in the order of declaration, which settles ties.
@@ -56,9 +61,11 @@ impl<S: Simd> RayPacket<S> {
             origin: Vector::default(),
             direction: Vector([F32::new([1.0; LANES]), F32::default(), F32::default()]),
             far: F32::new([DEAD; LANES]),
+            leaves: U32::new([MISS; LANES]),
             inverse: Vector::default(),
             shift: Vector::default(),
-            axis: U32::default(),
+            axes: U32::default(),
+            turned_origin: Vector::default(),
             slopes: [F32::default(); 2],
             primitive: U32::new([MISS; LANES]),
             order: U32::default(),
@@ -66,7 +73,15 @@ impl<S: Simd> RayPacket<S> {
     }
 
     #[inline(always)]
-    pub fn aim(&mut self, origin: Vector<S>, direction: Vector<S>, far: F32<S>, live: Mask<S>) {
+    pub fn aim(
+        &mut self,
+        leaves: U32<S>,
+        origin: Vector<S>,
+        direction: Vector<S>,
+        far: F32<S>,
+        live: Mask<S>,
+    ) {
+        self.leaves = leaves;
         self.origin = origin;
         self.direction = direction;
         self.far = live.select(far, DEAD.into());
@@ -97,20 +112,28 @@ impl<S: Simd> RayPacket<S> {
         self.inverse = inverse;
         self.shift = -self.origin * inverse;
         if let Some(axis) = axis {
-            self.axis = (axis as u32).into();
-            for (slope, other) in self.slopes.iter_mut().zip(other_axes(axis)) {
-                *slope = self.direction[other] * self.inverse[axis];
+            let axes = axes_from(axis);
+            self.axes = packed_axes(axis).into();
+            self.turned_origin = each_axis!(i => self.origin[axes[i]]);
+            for side in 0..2 {
+                self.slopes[side] = self.direction[axes[side + 1]] * self.inverse[axis];
             }
             return;
         }
-        let along_x = size[0].at_least(size[1].max(size[2]));
-        let along_y = size[1].at_least(size[2]);
-        self.axis = U32::splat(2).only(!along_x);
-        (along_y & !along_x).set(&mut self.axis, 1);
-        let step = along_x.select(inverse[0], along_y.select(inverse[1], inverse[2]));
-        let [x, y, z] = direction.0;
-        self.slopes[0] = along_x.select(y, along_y.select(z, x)) * step;
-        self.slopes[1] = along_x.select(z, along_y.select(x, y)) * step;
+        let along = [size[0].at_least(size[1].max(size[2])), size[1].at_least(size[2])];
+        let (direction, step) = (turn(direction, along), turn(inverse, along)[0]);
+        let not_x = along[1].select(U32::splat(packed_axes(1)), packed_axes(2).into());
+        self.axes = along[0].select(packed_axes(0).into(), not_x);
+        self.turned_origin = turn(self.origin, along);
+        self.slopes = [direction[1] * step, direction[2] * step];
+    }
+
+    /// The axes of one prepared ray.
+    #[inline(always)]
+    pub fn axes(&self, lane: usize) -> [usize; 3] {
+        // The masks change nothing. They show the compiler how large an index can be.
+        let [first, second, third, _] = self.axes[lane].to_le_bytes();
+        [usize::from(first & 3), usize::from(second & 3), usize::from(third & 3)]
     }
 
     /// The lanes where a hit at `distance` is in front, and no further than the present one.
@@ -165,9 +188,20 @@ pub struct HitId {
     pub order: u32,
 }
 
-/// The two axes that follow `axis` in cyclic order.
+/// The three axes in cyclic order.
 #[inline(always)]
-pub fn other_axes(axis: usize) -> [usize; 2] {
-    // Two bits for each answer: a lookup that needs neither memory nor a branch.
-    [(0b00_10_01 >> (2 * axis)) & 3, (0b01_00_10 >> (2 * axis)) & 3]
+pub const fn axes_from(first: usize) -> [usize; 3] {
+    [first, (first + 1) % 3, (first + 2) % 3]
+}
+
+#[inline(always)]
+const fn packed_axes(first: usize) -> u32 {
+    let axes = axes_from(first);
+    (axes[0] | axes[1] << 8 | axes[2] << 16) as u32
+}
+
+/// Cycles each lane's coordinates to begin with x, else with y, else with z.
+#[inline(always)]
+fn turn<S: Simd>(vector: Vector<S>, [with_x, with_y]: [Mask<S>; 2]) -> Vector<S> {
+    each_axis!(i => with_x.select(vector[i], with_y.select(vector[(i + 1) % 3], vector[(i + 2) % 3])))
 }

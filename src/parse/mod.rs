@@ -30,6 +30,8 @@ pub struct Parsed {
 impl Source {
     /// Reads the scene, or stops at the first error.
     pub fn parse(&self) -> Result<Parsed, Diagnostic> {
-        interpret::interpret(self, &lex::lex(self.text()))
+        let chunks = lex::lex(self.text());
+        log::debug!("lexed {} chunks", chunks.len());
+        interpret::interpret(self, &chunks)
     }
 }

@@ -1,10 +1,11 @@
 //! One tile's camera rays, and the light that comes back along them.
 
 use crate::camera::Projector;
+use crate::film::Region;
 use crate::integrator::{BATCH_PACKETS, RayCounts, Whitted};
 use crate::math::Vector;
 use crate::scene::View;
-use crate::simd::{F32, Simd, vectorized};
+use crate::simd::{F32, Mask, Simd, vectorized};
 use crate::world::World;
 
 pub const TILE_SIDE: u32 = 32;
@@ -23,6 +24,7 @@ pub const BLOCKS: [[u8; 2]; BATCH_PACKETS] = {
 };
 
 pub struct TileRenderer<'a, S: Simd> {
+    world: &'a World,
     view: &'a View,
     projector: Projector,
     integrator: Whitted<'a, S>,
@@ -32,6 +34,7 @@ pub struct TileRenderer<'a, S: Simd> {
 impl<'a, S: Simd> TileRenderer<'a, S> {
     pub fn new(world: &'a World, view: &'a View) -> Self {
         Self {
+            world,
             view,
             projector: Projector::new(view, &world.frame),
             integrator: Whitted::new(world, view),
@@ -43,8 +46,30 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
         self.integrator.counts
     }
 
+    /// Tests the whole tile at once, by the rays through its corners.
+    fn may_show_anything(&mut self, corner: [u32; 2]) -> bool {
+        let Whitted { queue, walker, .. } = &mut self.integrator;
+        queue.restart(1);
+        vectorized!(S, {
+            let x = F32::<S>::new([0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0])
+                .mul_add(TILE_SIDE as f32, corner[0] as f32);
+            let y = F32::<S>::new([0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0])
+                .mul_add(TILE_SIDE as f32, corner[1] as f32);
+            let (origin, direction) = self.projector.rays([x, y]);
+            queue.push_camera(0, !Mask::default(), origin, direction);
+            queue.close_bundle();
+        });
+        self.world.may_hit_between(walker, queue.bundles())
+    }
+
     /// The colours of the tile at `corner`, in the order of [`BLOCKS`]. `None` if all are black.
     pub fn render(&mut self, corner: [u32; 2]) -> Option<&[Vector<S>]> {
+        if !self.may_show_anything(corner) {
+            let whole = Region { corner: [0, 0], size: self.view.size };
+            self.integrator.counts.camera +=
+                whole.overlap(Region { corner, size: [TILE_SIDE; 2] }).area() as u64;
+            return None;
+        }
         let queue = &mut self.integrator.queue;
         queue.restart(BATCH_PACKETS);
         self.integrator.counts.camera += vectorized!(S, {

@@ -6,16 +6,12 @@ use crate::simd::{F32, LANES, Simd, U32};
 use rayon::prelude::*;
 
 const SIZE: usize = 2 * LANES;
-/// A highlight fainter than this is none, which spares its shadow ray.
-const FAINTEST_HIGHLIGHT: f32 = 1.0 / (1 << 20) as f32;
 
 pub struct Materials(Vec<[f32; SIZE]>);
 
 /// The material at eight points.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Look<S: Simd> {
-    /// Ambient and emitted light.
-    pub glow: Vector<S>,
     pub diffuse: Vector<S>,
     pub specular: Vector<S>,
     pub shininess: F32<S>,
@@ -39,28 +35,21 @@ impl Materials {
         self.0.iter().flat_map(|row| &row[..3]).fold(0.0, |most, glow| glow.abs().max(most))
     }
 
+    /// Fills in `look`, and returns the ambient and emitted light.
     #[inline(always)]
-    pub fn look<S: Simd>(&self, ids: U32<S>) -> Look<S> {
-        let mut rows = [[F32::default(); LANES]; 2];
-        if ids.equals(ids[0]).bits() == u8::MAX {
-            for (row, &value) in rows.as_flattened_mut().iter_mut().zip(&self.0[ids[0] as usize]) {
-                *row = F32::splat(value);
-            }
-        } else {
-            let table = self.0.as_flattened();
-            rows = [F32::gather(table, ids, SIZE, 0), F32::gather(table, ids, SIZE, LANES)];
-        }
-        let rows = rows.as_flattened();
-        Look {
-            glow: Vector::at(rows, 0),
-            diffuse: Vector::at(rows, 3),
-            shininess: rows[6],
-            specular: Vector::at(rows, 8),
-        }
+    pub fn look<S: Simd>(&self, ids: U32<S>, look: &mut Look<S>) -> Vector<S> {
+        let table = self.0.as_flattened();
+        look.read([F32::gather(table, ids, SIZE, 0), F32::gather(table, ids, SIZE, LANES)].as_flattened())
     }
 }
 
 impl<S: Simd> Look<S> {
+    #[inline(always)]
+    fn read(&mut self, rows: &[F32<S>]) -> Vector<S> {
+        *self = Self { diffuse: Vector::at(rows, 3), shininess: rows[6], specular: Vector::at(rows, 8) };
+        Vector::at(rows, 0)
+    }
+
     /// The share of a light's colour that goes back along `incoming`, by Lambert and Blinn.
     #[inline(always)]
     pub fn reflected(&self, normal: Vector<S>, incoming: Vector<S>, to_light: Vector<S>) -> Vector<S> {
@@ -70,6 +59,6 @@ impl<S: Simd> Look<S> {
         }
         let half = to_light - incoming;
         let highlight = (normal.dot(half) / half.length()).min(1.0).power(self.shininess);
-        self.specular.mul_add(highlight.only(highlight.greater(FAINTEST_HIGHLIGHT)), matt)
+        self.specular.mul_add(highlight, matt)
     }
 }

@@ -8,6 +8,7 @@ use crate::simd::{F32, Mask, Simd, U32};
 use glam::{DAffine3, DVec3};
 
 /// Lowered as its centre and the three rows of the matrix that takes it back to the unit sphere.
+#[derive(Clone, Copy)]
 pub struct Ellipsoid;
 
 impl Ellipsoid {

@@ -1,19 +1,25 @@
 //! Brings rays and a leaf's primitives together, whichever way round fills the lanes better.
 
-use super::primitive::{self, HEADER, Kind, One, Primitive, Rays};
-use super::soup::Soup;
-use crate::bvh::{Cursor, Frustum, Leaf, Leaves, live_packets, packet_flags};
-use crate::math::{BUNDLE_RAYS, Bundle, HitId, Query, RayPacket};
-use crate::simd::{LANES, Mask, Simd, set_bits, vectorized};
+use super::primitive::{HEADER, MOST_ROWS, One, Primitive, Rays, Turned};
+use super::soup::{Soup, Tables};
+use crate::bvh::{Arrivals, Frustum, Leaf, Leaves, live_packets, packet_flags};
+use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, HitId, Query, RayPacket};
+use crate::simd::{F32, LANES, Mask, Simd, set_bits, vectorized};
 use std::marker::PhantomData;
 
 /// With fewer rays than this, culling by the frustum costs more than it saves.
 const FEWEST_FOR_CULLING: usize = 6;
-/// Rays whose leaves are fetched from memory ahead of their turn.
-const LOOKAHEAD: usize = 8;
 
 pub struct Meeting<'a, P> {
-    soup: &'a Soup,
+    test: Test<'a, P>,
+    few: bool,
+    candidates: [Candidate; Arrivals::MOST],
+}
+
+/// Loops work on a copy of this, which stays in registers because no store can change it.
+#[derive(Clone, Copy)]
+struct Test<'a, P> {
+    tables: Tables<'a>,
     query: Query,
     primitive: PhantomData<P>,
 }
@@ -24,117 +30,154 @@ struct Candidate {
     first: u32,
     ray: u16,
     lanes: u8,
+    /// Its place among the arrivals.
+    index: u8,
 }
 
 impl<'a, P: Primitive> Meeting<'a, P> {
     pub fn new(soup: &'a Soup, query: Query) -> Self {
-        Self { soup, query, primitive: PhantomData }
+        let test = Test { tables: soup.tables(), query, primitive: PhantomData };
+        Self { test, few: soup.are_few(), candidates: [Candidate::default(); Arrivals::MOST] }
     }
+}
 
+impl<'a, P: Primitive> Test<'a, P> {
     #[inline(always)]
-    fn identify(&self, slot: usize) -> (HitId, One<'a>) {
-        let record = self.soup.record::<P>(slot);
-        let primitive = (P::KIND as u32) << Kind::SHIFT | slot as u32;
-        (HitId { primitive, order: record[0].to_bits() }, One { values: &record[HEADER..], stride: 1 })
+    fn identify(self, slot: usize) -> (HitId, One<'a>) {
+        let record = self.tables.record::<P>(slot);
+        let primitive = P::KIND.primitive(slot);
+        (HitId { primitive, order: record[0].to_bits() }, One(&record[HEADER..]))
     }
 
     /// Eight rays against one primitive, for each packet and each of `primitives`.
     #[inline(always)]
-    fn by_packet<S: Simd>(&self, leaf: Leaf, primitives: u8, bundle: &mut Bundle<S>, rays: u64) {
-        let (rows, axes) = (self.soup.leaf_rows::<P>(leaf).rows, primitive::axes(bundle[0].axis[0]));
+    fn by_packet<S: Simd>(self, leaf: Leaf, primitives: u8, bundle: &mut Bundle<S>, mut rays: u64) {
+        let axes = bundle[0].axes(0);
         for lane in set_bits(primitives) {
-            let (id, record) = self.identify(leaf.first + lane);
-            let rows = One { values: &rows[lane..], stride: leaf.count };
+            let mut rows = [F32::default(); MOST_ROWS];
+            let leaf_rows = self.tables.leaf_rows::<P>(leaf);
+            for (index, row) in rows[..P::ROWS].iter_mut().enumerate() {
+                let (group, member) = P::turn(index, axes);
+                *row = F32::splat(leaf_rows.rows[(group + member) * leaf_rows.count + lane % LANES]);
+            }
+            let mut passed = 0;
             for flag in set_bits(packet_flags(rays)) {
-                let packet = &mut bundle[flag / LANES];
-                let rays = Rays::packet(packet, axes);
-                let mut hit = if P::DISTANCE_FIRST { !Mask::default() } else { P::may_hit(rows, &rays) };
-                if !hit.any() {
-                    continue;
+                let packet = flag / LANES % BUNDLE_PACKETS;
+                let mut hit = P::may_hit(&rows[..], &Rays::packet(&bundle[packet]));
+                if P::IS_FLAT {
+                    hit &= !bundle[packet].leaves.equals(P::KIND.primitive(leaf.first + lane));
                 }
-                let distance = P::distance(record, &rays);
-                hit &= packet.in_range(distance);
-                if P::DISTANCE_FIRST {
-                    if !hit.any() {
-                        continue;
-                    }
-                    hit &= P::may_hit(rows, &rays);
-                }
+                passed |= u64::from(hit.bits()) << (packet * LANES);
+            }
+            passed &= rays;
+            let (id, record) = self.identify(leaf.first + lane);
+            for flag in set_bits(packet_flags(passed)) {
+                let index = flag / LANES % BUNDLE_PACKETS;
+                let packet = &mut bundle[index];
+                let distance = P::distance(record, &Rays::packet(packet));
+                let hit = Mask::from_bits((passed >> (index * LANES)) as u8) & packet.in_range(distance);
                 packet.record(self.query, hit, distance, id);
+                if self.query == Query::Occluded {
+                    rays &= !(u64::from(hit.bits()) << (index * LANES));
+                }
             }
         }
     }
 
     /// One ray against eight primitives. The caller keeps the candidate only if any passed.
     #[inline(always)]
-    fn filter<S: Simd>(&self, leaf: Leaf, primitives: u8, packets: &[RayPacket<S>], ray: usize) -> Candidate {
-        let rays = Rays::lane(&packets[ray / LANES], ray % LANES);
-        let lanes = P::may_hit(self.soup.leaf_rows::<P>(leaf), &rays).bits() & primitives;
-        Candidate { first: leaf.first as u32, ray: ray as u16, lanes }
+    fn filter<S: Simd>(self, leaf: Leaf, primitives: u8, packets: &[RayPacket<S>], ray: usize) -> Candidate {
+        let (packet, lane) = (&packets[ray / LANES], ray % LANES);
+        let rows = Turned::<P>::new(self.tables.leaf_rows::<P>(leaf), packet.axes(lane));
+        let mut lanes = P::may_hit(rows, &Rays::lane(packet, lane)).bits() & primitives;
+        if P::IS_FLAT {
+            let own = packet.leaves[lane].wrapping_sub(P::KIND.primitive(leaf.first));
+            lanes &= !(1u32 << own.min(LANES as u32)) as u8;
+        }
+        Candidate { first: leaf.first as u32, ray: ray as u16, lanes, index: 0 }
     }
 
+    /// Offers the ray its candidate hits, and says whether it took any.
     #[inline(always)]
-    fn settle<S: Simd>(&self, candidates: &[Candidate], packets: &mut [RayPacket<S>]) {
-        for candidate in candidates {
-            let ray = usize::from(candidate.ray);
-            let (packet, lane) = (&mut packets[ray / LANES], ray % LANES);
-            for offset in set_bits(candidate.lanes) {
-                let (id, record) = self.identify(candidate.first as usize + offset);
-                let distance = P::distance(record, &Rays::lane(packet, lane))[0];
-                packet.record_lane(self.query, lane, distance, id);
-            }
+    fn settle<S: Simd>(self, candidate: &Candidate, packets: &mut [RayPacket<S>]) -> bool {
+        let ray = usize::from(candidate.ray);
+        let (packet, lane, mut taken) = (&mut packets[ray / LANES], ray % LANES, false);
+        for offset in set_bits(candidate.lanes) {
+            let (id, record) = self.identify(candidate.first as usize + offset);
+            let distance = P::distance(record, &Rays::lane(packet, lane))[0];
+            taken |= packet.record_lane(self.query, lane, distance, id);
         }
+        taken
     }
 }
 
 impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
     fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, rays: u64, frustum: Option<&Frustum>) {
         vectorized!(S, {
+            let test = self.test;
+            for slot in [0, 3, 6] {
+                test.tables.prefetch_record::<S>(leaf.first + slot);
+            }
             let (mut primitives, ray_count) = (leaf.lanes(), rays.count_ones() as usize);
             if let Some(frustum) = frustum
                 && ray_count >= FEWEST_FOR_CULLING
                 && leaf.count > 1
             {
-                primitives &= P::in_frustum::<S>(self.soup.leaf_rows::<P>(leaf), frustum).bits();
+                primitives &= P::in_frustum::<S>(
+                    Turned::<P>::new(test.tables.leaf_rows::<P>(leaf), bundle[0].axes(0)),
+                    frustum,
+                )
+                .bits();
             }
             if primitives.count_ones() as usize * live_packets(rays) <= ray_count {
-                return self.by_packet(leaf, primitives, bundle, rays);
+                return test.by_packet(leaf, primitives, bundle, rays);
             }
-            self.soup.prefetch_record::<S>(leaf.first + leaf.count / 2);
-            let (mut candidates, mut count) = ([Candidate::default(); BUNDLE_RAYS], 0);
+
+            let (candidates, mut count) = (&mut self.candidates, 0);
             for ray in set_bits(rays) {
-                let candidate = self.filter(leaf, primitives, bundle, ray);
+                let candidate = test.filter(leaf, primitives, bundle, ray);
                 candidates[count % BUNDLE_RAYS] = candidate;
                 count += usize::from(candidate.lanes != 0);
             }
-            self.settle(&candidates[..count], bundle);
+            for candidate in &candidates[..count] {
+                test.settle(candidate, bundle);
+            }
         });
     }
 
-    fn meet_each(&mut self, cursors: &[Cursor], packets: &mut [RayPacket<S>]) {
+    fn meet_each(
+        &mut self,
+        arrivals: Arrivals,
+        packets: &mut [RayPacket<S>],
+        shortened: &mut [u8; Arrivals::MOST],
+    ) -> usize {
         vectorized!(S, {
-            for cursor in cursors.iter().take(LOOKAHEAD) {
-                self.soup.prefetch_rows::<S, P>(cursor.leaf());
-            }
-            let (mut candidates, mut count) = ([Candidate::default(); Cursor::MOST], 0);
-            for (index, cursor) in cursors.iter().enumerate() {
-                if let Some(later) = cursors.get(index + LOOKAHEAD) {
-                    self.soup.prefetch_rows::<S, P>(later.leaf());
-                }
-                let leaf = cursor.leaf();
-                let candidate = self.filter(leaf, leaf.lanes(), packets, cursor.ray());
-                candidates[count % Cursor::MOST] = candidate;
+            let (test, arrivals, candidates) = (self.test, arrivals, &mut self.candidates);
+            let mut count = 0;
+            for index in 0..arrivals.count() {
+                let leaf = arrivals.leaf(index);
+                let candidate = test.filter(leaf, leaf.lanes(), packets, arrivals.ray(index));
+                candidates[count % Arrivals::MOST] = Candidate { index: index as u8, ..candidate };
                 count += usize::from(candidate.lanes != 0);
             }
             for candidate in &candidates[..count] {
-                let slot = candidate.first + candidate.lanes.trailing_zeros();
-                self.soup.prefetch_record::<S>(slot as usize);
+                test.tables
+                    .prefetch_record::<S>((candidate.first + candidate.lanes.trailing_zeros()) as usize);
             }
-            self.settle(&candidates[..count], packets);
-        });
+            let mut taken = 0;
+            for candidate in &candidates[..count] {
+                shortened[taken % Arrivals::MOST] = candidate.index;
+                taken += usize::from(test.settle(candidate, packets));
+            }
+            taken
+        })
+    }
+
+    fn memory(&self) -> (*const f32, usize) {
+        (self.test.tables.rows.as_ptr(), P::ROWS)
     }
 
     fn are_few(&self) -> bool {
-        self.soup.are_few()
+        self.few
     }
 }

@@ -2,8 +2,9 @@
 
 use super::soup::Soup;
 use crate::bvh::{Frustum, packed_box};
-use crate::math::{Bounds, ROUNDING, RayPacket, Vector, each_axis, other_axes};
+use crate::math::{Bounds, ROUNDING, RayPacket, Vector, each_axis};
 use crate::simd::{F32, Mask, Row, Select, Simd, U32};
+use std::marker::PhantomData;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -16,10 +17,16 @@ impl Kind {
     pub const ALL: [Self; 3] = [Self::Triangle, Self::Sphere, Self::Ellipsoid];
     /// A hit names its kind in the bits from here up, and its slot in the soup below.
     pub const SHIFT: u32 = 28;
+
+    #[inline(always)]
+    pub fn primitive(self, slot: usize) -> u32 {
+        (self as u32) << Self::SHIFT | slot as u32
+    }
 }
 
 /// Every record begins with the primitive's place in the order of declaration, and its material.
 pub const HEADER: usize = 2;
+pub const MOST_ROWS: usize = 12;
 
 /// Primitives on their way into a soup: a box and a fixed number of values for each.
 #[derive(Default)]
@@ -38,7 +45,7 @@ impl Lowered {
 }
 
 /// Eight points on surfaces.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Contact<S: Simd> {
     pub position: Vector<S>,
     /// The true surface's unit normal, pointing out of its front.
@@ -64,13 +71,6 @@ impl<S: Simd> Contact<S> {
     }
 }
 
-impl<S: Simd> Default for Contact<S> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self::new(Vector::default(), Vector::default(), F32::default(), F32::default())
-    }
-}
-
 impl<S: Simd> Select<S> for Contact<S> {
     #[inline(always)]
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
@@ -89,42 +89,26 @@ impl<S: Simd> Select<S> for Contact<S> {
 pub struct Rays<S: Simd> {
     pub origin: Vector<S>,
     pub direction: Vector<S>,
-    pub far: F32<S>,
-    /// The axis that the rays advance along, then the other two.
-    pub axes: [usize; 3],
-    /// The origin, in the order of `axes`.
     pub turned_origin: Vector<S>,
     pub slopes: [F32<S>; 2],
 }
 
 impl<S: Simd> Rays<S> {
-    /// `axes` is right only if the packet's rays share one.
     #[inline(always)]
-    pub fn packet(packet: &RayPacket<S>, axes: [usize; 3]) -> Self {
-        let RayPacket { origin, direction, far, slopes, .. } = *packet;
-        let turned_origin = each_axis!(i => packet.origin[axes[i]]);
-        Self { origin, direction, far, axes, turned_origin, slopes }
+    pub fn packet(packet: &RayPacket<S>) -> Self {
+        let RayPacket { origin, direction, turned_origin, slopes, .. } = *packet;
+        Self { origin, direction, turned_origin, slopes }
     }
 
     #[inline(always)]
     pub fn lane(packet: &RayPacket<S>, lane: usize) -> Self {
-        let axes = axes(packet.axis[lane]);
         Self {
             origin: packet.origin.broadcast(lane),
             direction: packet.direction.broadcast(lane),
-            far: packet.far.broadcast(lane),
-            axes,
-            turned_origin: each_axis!(i => packet.origin[axes[i]].broadcast(lane)),
+            turned_origin: packet.turned_origin.broadcast(lane),
             slopes: [packet.slopes[0].broadcast(lane), packet.slopes[1].broadcast(lane)],
         }
     }
-}
-
-#[inline(always)]
-pub fn axes(first: u32) -> [usize; 3] {
-    let first = (first as usize).min(2);
-    let [second, third] = other_axes(first);
-    [first, second, third]
 }
 
 /// The values of eight primitives, or of one primitive eight times.
@@ -151,17 +135,35 @@ impl<S: Simd> Values<S> for Across<'_> {
     }
 }
 
-/// One primitive, whose values are `stride` apart.
+/// A leaf's primitives, with their rows in the order that suits a ray.
 #[derive(Clone, Copy)]
-pub struct One<'a> {
-    pub values: &'a [f32],
-    pub stride: usize,
+pub struct Turned<'a, P>(Across<'a>, [usize; 3], PhantomData<P>);
+
+impl<'a, P> Turned<'a, P> {
+    #[inline(always)]
+    pub fn new(rows: Across<'a>, axes: [usize; 3]) -> Self {
+        Self(rows, axes, PhantomData)
+    }
 }
+
+impl<S: Simd, P: Primitive> Values<S> for Turned<'_, P> {
+    #[inline(always)]
+    fn get(self, index: usize) -> F32<S> {
+        // In this form, rows that are turned together share one multiplication.
+        let Across { rows, count } = self.0;
+        let (group, member) = P::turn(index, self.1);
+        F32::load(&rows[group * count..][member * count..])
+    }
+}
+
+/// One primitive, in every lane.
+#[derive(Clone, Copy)]
+pub struct One<'a>(pub &'a [f32]);
 
 impl<S: Simd> Values<S> for One<'_> {
     #[inline(always)]
     fn get(self, index: usize) -> F32<S> {
-        F32::splat(self.values[index * self.stride])
+        F32::splat(self.0[index])
     }
 }
 
@@ -174,15 +176,20 @@ impl<S: Simd> Values<S> for &[F32<S>] {
 
 /// A hit is found in two parts, each written once for one ray against eight primitives and for
 /// eight rays against one: a filter on the soup's rows, and a distance from its records.
-pub trait Primitive {
+pub trait Primitive: Copy {
     const KIND: Kind;
+    const IS_FLAT: bool = false;
     /// Where the filter's values begin among those lowered after the header, and their number.
     const FIRST_ROW: usize = 0;
     const ROWS: usize;
     /// How many values after the header `distance` reads.
     const RECORD: usize = Self::ROWS;
-    /// Whether `distance` rejects a packet sooner than `may_hit` does.
-    const DISTANCE_FIRST: bool = false;
+
+    /// The row that the filters are given at `index`, for rays with these axes, as a sum.
+    #[inline(always)]
+    fn turn(index: usize, _axes: [usize; 3]) -> (usize, usize) {
+        (0, index)
+    }
 
     fn may_hit<S: Simd>(rows: impl Values<S>, rays: &Rays<S>) -> Mask<S>;
 

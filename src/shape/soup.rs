@@ -45,8 +45,10 @@ impl Soup {
         };
         let cells = Cells::new::<S>(count, &boxes, &|first, centres| source.centres(first, centres));
 
+        log::debug!("sorted {count} of kind {:?} into cells", P::KIND);
+
         // The tails let a full register be read from the last leaf and the last record.
-        let mut rows = vec![0.0; (count + LANES) * P::ROWS];
+        let mut rows = vec![0.0; (count + LANES) * P::ROWS + 3 * LANES];
         let mut records = vec![0.0; count * record_size + LANES];
         let (mut other_rows, mut other_records, mut first) = (&mut rows[..], &mut records[..], 0);
         let mut jobs = Vec::new();
@@ -56,13 +58,13 @@ impl Soup {
             jobs.push((cell, first, rows, records));
             first += cell.len();
         }
-        let scratch = || (SubtreeBuilder::<S>::default(), Lowered::default());
+        let scratch = || (SubtreeBuilder::default(), Lowered::default());
         let subtrees = jobs.into_par_iter().map_init(scratch, |(builder, lowered), job| {
             let (cell, first, rows, records) = job;
             lowered.boxes.clear();
             lowered.values.clear();
             source.lower(cell, lowered);
-            let subtree = builder.build(&mut lowered.boxes, first, leaf_size);
+            let subtree = builder.build::<S>(&mut lowered.boxes, first, leaf_size);
             for leaf in &builder.leaves {
                 let rows = &mut rows[leaf.first * P::ROWS..][..leaf.count * P::ROWS];
                 for lane in 0..leaf.count {
@@ -80,7 +82,10 @@ impl Soup {
             }
             subtree
         });
-        let tree = SubtreeBuilder::<S>::default().join(subtrees.collect());
+        let subtrees: Vec<_> = subtrees.flatten_iter().collect();
+        log::debug!("built {} subtrees", subtrees.len());
+        let tree = SubtreeBuilder::default().join::<S>(&subtrees);
+        log::debug!("joined them into {} nodes, {} deep", tree.nodes.len(), tree.depth);
         Self { kind: P::KIND, tree, count, details, rows, records, record_size }
     }
 
@@ -90,16 +95,8 @@ impl Soup {
     }
 
     #[inline(always)]
-    pub(super) fn leaf_rows<P: Primitive>(&self, leaf: Leaf) -> Across<'_> {
-        let first = leaf.first * P::ROWS;
-        Across { rows: &self.rows[first..first + LANES * P::ROWS], count: leaf.count }
-    }
-
-    /// The header, then the values that `P::distance` reads.
-    #[inline(always)]
-    pub(super) fn record<P: Primitive>(&self, slot: usize) -> &[f32] {
-        let first = slot * self.record_size;
-        &self.records[first..first + HEADER + P::RECORD]
+    pub(super) fn tables(&self) -> Tables<'_> {
+        Tables { rows: &self.rows, records: &self.records, record_size: self.record_size }
     }
 
     /// Values `offset..offset + 8` of the records in `slots`.
@@ -107,13 +104,28 @@ impl Soup {
     pub(super) fn gather<S: Simd>(&self, slots: U32<S>, offset: usize) -> [F32<S>; LANES] {
         F32::gather(&self.records, slots, self.record_size, offset)
     }
+}
 
+/// What hit tests read of a soup.
+#[derive(Clone, Copy)]
+pub struct Tables<'a> {
+    pub rows: &'a [f32],
+    records: &'a [f32],
+    record_size: usize,
+}
+
+impl<'a> Tables<'a> {
     #[inline(always)]
-    pub(super) fn prefetch_rows<S: Simd, P: Primitive>(&self, leaf: Leaf) {
-        let first = self.rows.as_ptr().wrapping_add(leaf.first * P::ROWS);
-        for line in 0..=(P::ROWS * LANES).div_ceil(16).min(4) {
-            S::prefetch(first.wrapping_add(line * 16).cast());
-        }
+    pub(super) fn leaf_rows<P: Primitive>(self, leaf: Leaf) -> Across<'a> {
+        let first = leaf.first * P::ROWS;
+        Across { rows: &self.rows[first..first + LANES * (P::ROWS + 3)], count: (leaf.count - 1) % LANES + 1 }
+    }
+
+    /// The header, then the values that `P::distance` reads.
+    #[inline(always)]
+    pub(super) fn record<P: Primitive>(self, slot: usize) -> &'a [f32] {
+        let first = slot * self.record_size;
+        &self.records[first..first + HEADER + P::RECORD]
     }
 
     #[inline(always)]

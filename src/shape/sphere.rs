@@ -4,11 +4,12 @@
 use super::primitive::{Contact, HEADER, Kind, Lowered, Primitive, Rays, Values};
 use super::soup::Soup;
 use crate::bvh::Frustum;
-use crate::math::{Bounds, ROUNDING, Vector};
+use crate::math::{Bounds, ROUNDING, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32};
 use glam::DVec3;
 
 /// Lowered as its centre and radius.
+#[derive(Clone, Copy)]
 pub struct Sphere;
 
 impl Sphere {
@@ -59,7 +60,7 @@ impl Primitive for Sphere {
 
     #[inline(always)]
     fn in_frustum<S: Simd>(sphere: impl Values<S>, frustum: &Frustum) -> Mask<S> {
-        let (centre, radius) = (frustum.see(&sphere.vector(0)), sphere.get(3));
+        let (centre, radius) = (frustum.see(each_axis!(i => sphere.get(frustum.axes()[i]))), sphere.get(3));
         let (x, y) = (centre.across[0].abs(), centre.across[1].abs());
         let depths = [centre.depth - radius, centre.depth + radius];
         let ([width, height], touches) = frustum.half_widths(depths, x.max(y) + radius);

@@ -9,7 +9,8 @@ use crate::math::{Bounds, ROUNDING, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32};
 use glam::DVec3;
 
-/// Lowered as its plane, its three corners, then its [`Details`].
+/// Lowered as its plane, its corners axis by axis, then its [`Details`].
+#[derive(Clone, Copy)]
 pub struct Triangle;
 
 const PLANE: usize = 4;
@@ -47,7 +48,7 @@ impl Triangle {
         let normal = normal * if mirrored { -scale } else { scale };
         lowered.begin(Bounds { low: a.min(b).min(c), high: a.max(b).max(c) }, order, material);
         let (offset, n) = (normal.dot(a), normal);
-        let values = [n.x, n.y, n.z, offset, a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z];
+        let values = [n.x, n.y, n.z, offset, a.x, b.x, c.x, a.y, b.y, c.y, a.z, b.z, c.z];
         lowered.values.extend_from_slice(&values.map(|value| value as f32));
         normal
     }
@@ -55,16 +56,21 @@ impl Triangle {
 
 impl Primitive for Triangle {
     const KIND: Kind = Kind::Triangle;
+    const IS_FLAT: bool = true;
     const FIRST_ROW: usize = PLANE;
     const ROWS: usize = CORNERS;
     const RECORD: usize = PLANE;
-    const DISTANCE_FIRST: bool = true;
+
+    #[inline(always)]
+    fn turn(index: usize, axes: [usize; 3]) -> (usize, usize) {
+        (axes[index / 3] * 3, index % 3)
+    }
 
     #[inline(always)]
     fn may_hit<S: Simd>(rows: impl Values<S>, rays: &Rays<S>) -> Mask<S> {
         let (mut x, mut y) = ([F32::default(); 3], [F32::default(); 3]);
         for corner in 0..3 {
-            let back = rays.turned_origin - each_axis!(i => rows.get(3 * corner + rays.axes[i]));
+            let back = rays.turned_origin - corner_of(rows, corner);
             x[corner] = back[0].mul_add(rays.slopes[0], -back[1]);
             y[corner] = back[0].mul_add(rays.slopes[1], -back[2]);
         }
@@ -85,7 +91,11 @@ impl Primitive for Triangle {
     /// Separating axes between the sheared triangle and the frustum's widest cross-section on it.
     #[inline(always)]
     fn in_frustum<S: Simd>(rows: impl Values<S>, frustum: &Frustum) -> Mask<S> {
-        let seen = [frustum.see(&rows.vector(0)), frustum.see(&rows.vector(3)), frustum.see(&rows.vector(6))];
+        let seen = [
+            frustum.see(corner_of(rows, 0)),
+            frustum.see(corner_of(rows, 1)),
+            frustum.see(corner_of(rows, 2)),
+        ];
         let (x, y) = (each_axis!(i => seen[i].across[0]), each_axis!(i => seen[i].across[1]));
         let depth = each_axis!(i => seen[i].depth);
         let (left, right, bottom, top) = (x.smallest(), x.largest(), y.smallest(), y.largest());
@@ -109,7 +119,12 @@ impl Primitive for Triangle {
         let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
         let mut contact = Contact::new(position, normal, F32::default(), record[1]);
         if soup.details.normals {
-            let corners = at_corners(soup, slots, HEADER + PLANE);
+            let by_axis = at_corners(soup, slots, HEADER + PLANE);
+            let corners = [
+                each_axis!(i => by_axis[i][0]),
+                each_axis!(i => by_axis[i][1]),
+                each_axis!(i => by_axis[i][2]),
+            ];
             let weights = barycentric(corners, position, normal);
             let blended = blend(at_corners(soup, slots, HEADER + PLANE + CORNERS), weights);
             let has_direction = blended.dot(blended).greater(1e-12);
@@ -117,6 +132,11 @@ impl Primitive for Triangle {
         }
         contact
     }
+}
+
+#[inline(always)]
+fn corner_of<S: Simd>(rows: impl Values<S>, corner: usize) -> Vector<S> {
+    each_axis!(axis => rows.get(3 * axis + corner))
 }
 
 /// Three vectors from each record.

@@ -29,10 +29,10 @@ impl<S: Simd> F32<S> {
         (ratio * (2.0 * LOG2_E)).mul_add(series, exponent)
     }
 
-    /// Saturates outside the range of normal numbers.
+    /// Saturates at powers of 64 either way, so that products with it stay clear of subnormals.
     #[inline(always)]
     pub fn exp2(self) -> Self {
-        let power = self.clamp(-125.0, 127.0);
+        let power = self.clamp(-64.0, 64.0);
         let whole = (power + 0.5).floor();
         let series = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
         let fraction = ((power - whole) * LN_2).polynomial(series);

@@ -159,6 +159,12 @@ macro_rules! numbers {
                 Self(S::permute(self.0, order.0))
             }
 
+            /// All bits set outside `mask`: as a float, a NaN that `min` and `max` pass over.
+            #[inline(always)]
+            pub fn or_nan(self, mask: Mask<S>) -> Self {
+                Self(S::or(self.0, (!mask).0))
+            }
+
             /// Zero outside `mask`.
             #[inline(always)]
             pub fn only(self, mask: Mask<S>) -> Self {
@@ -299,6 +305,13 @@ impl<S: Simd> F32<S> {
     #[inline(always)]
     pub fn gather(table: &[f32], starts: U32<S>, stride: usize, offset: usize) -> [Self; LANES] {
         let mut rows = [Self::default(); LANES];
+        if starts.equals(starts[0]).bits() == u8::MAX {
+            let start = starts[0] as usize * stride + offset;
+            for (row, &value) in rows.iter_mut().zip(&table[start..start + LANES]) {
+                *row = Self::splat(value);
+            }
+            return rows;
+        }
         for (row, &start) in rows.iter_mut().zip(starts.lanes()) {
             let start = start as usize * stride + offset;
             *row = Self::load(&table[start..start + LANES]);
@@ -310,6 +323,13 @@ impl<S: Simd> F32<S> {
     #[inline(always)]
     pub fn exchange(self, distance: u32) -> Self {
         self.permute(U32::lane_numbers() ^ distance)
+    }
+
+    /// Lane `i` is the smallest lane of `rows[i]`.
+    #[inline(always)]
+    pub fn smallest_of_each(rows: [Self; LANES]) -> Self {
+        let [a, b, c, d, e, f, g, h] = Self::transpose(rows);
+        a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)))
     }
 
     /// The smallest lane, in all eight.
@@ -420,7 +440,8 @@ impl<S: Simd> Mask<S> {
     /// Overwrites the active lanes of `target`.
     #[inline(always)]
     pub fn set<T: Select<S> + Copy>(self, target: &mut T, value: impl Into<T>) {
-        *target = T::select(self, value.into(), *target);
+        // Left alone, LLVM makes this a masked store, which takes 40 micro-operations on AMD CPUs.
+        *target = T::select(Self(S::opaque(self.0)), value.into(), *target);
     }
 }
 

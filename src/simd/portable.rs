@@ -4,7 +4,7 @@ use super::register::Simd;
 use bytemuck::cast;
 use wide::{f32x8, i32x8, u32x8};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Portable;
 
 macro_rules! operations {
@@ -47,6 +47,7 @@ impl Simd for Portable {
         or(a, b) = a | b;
         xor(a, b) = a ^ b;
         select(mask, yes, no) = mask.select(yes, no);
+        opaque(a) = a;
         integer_add(a, b) = signed(a) + signed(b);
         integer_sub(a, b) = signed(a) - signed(b);
         integer_mul(a, b) = signed(a) * signed(b);

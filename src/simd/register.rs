@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 /// An instruction set. One 256-bit register type carries floats, integers and masks alike.
-pub trait Simd: Copy + Send + Sync + 'static {
+pub trait Simd: Copy + Default + Send + Sync + 'static {
     type Register: Pod + Send + Sync;
 
     /// Calls `kernel` with this instruction set enabled.
@@ -32,6 +32,8 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn or(a: Self::Register, b: Self::Register) -> Self::Register;
     fn xor(a: Self::Register, b: Self::Register) -> Self::Register;
     fn select(mask: Self::Register, yes: Self::Register, no: Self::Register) -> Self::Register;
+    /// `a`, with its origin hidden from the optimiser.
+    fn opaque(a: Self::Register) -> Self::Register;
     fn sign_bits(a: Self::Register) -> u8;
 
     fn integer_add(a: Self::Register, b: Self::Register) -> Self::Register;

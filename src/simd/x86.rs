@@ -5,6 +5,7 @@
 
 use super::register::Simd;
 use fearless_simd::Level;
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::marker::PhantomData;
 
@@ -31,6 +32,12 @@ impl Features for fearless_simd::Avx512 {
 #[derive(Clone, Copy)]
 pub struct X86<F>(PhantomData<F>);
 
+impl<F> Default for X86<F> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
 macro_rules! operations {
     ($($name:ident($($argument:ident $(: $type:ty)?),*) $(-> $result:ty)? = $body:expr;)*) => {$(
         #[inline(always)]
@@ -51,6 +58,14 @@ macro_rules! as_integers {
             $(_mm256_castps_si256($register)),* $(, _mm_cvtsi32_si128($count as i32))?
         ))
     };
+}
+
+#[inline]
+#[target_feature(enable = "avx")]
+fn opaque(mut register: __m256) -> __m256 {
+    // SAFETY: the assembly is a comment.
+    unsafe { asm!("/* {0} */", inout(ymm_reg) register, options(pure, nomem, nostack, preserves_flags)) };
+    register
 }
 
 impl<F: Features> Simd for X86<F> {
@@ -81,6 +96,7 @@ impl<F: Features> Simd for X86<F> {
         or(a, b) = _mm256_or_ps(a, b);
         xor(a, b) = _mm256_xor_ps(a, b);
         select(mask, yes, no) = _mm256_blendv_ps(no, yes, mask);
+        opaque(a) = opaque(a);
         sign_bits(a) -> u8 = _mm256_movemask_ps(a) as u8;
         integer_add(a, b) = as_integers!(_mm256_add_epi32(a, b));
         integer_sub(a, b) = as_integers!(_mm256_sub_epi32(a, b));

@@ -56,6 +56,12 @@ impl World {
         self.trace(walker, bundles, Query::Occluded);
     }
 
+    /// Whether anything may lie between the rays of one bundle.
+    pub(crate) fn may_hit_between<S: Simd>(&self, walker: &mut Walker, corners: &mut [Bundle<S>]) -> bool {
+        walker.prepare(corners, self.bounds);
+        self.soups.iter().any(|soup| walker.may_reach_leaf::<S>(&soup.tree))
+    }
+
     fn trace<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>], query: Query) {
         walker.prepare(bundles, self.bounds);
         for soup in &self.soups {

@@ -6,6 +6,9 @@ use crate::shape::{Details, Ellipsoid, Kind, Lowered, Source, Sphere, Triangle};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
+/// Primitives whose vertices fit the level 1 cache together.
+const LOWERED_AT_ONCE: usize = 256;
+
 /// A transform from an item's own coordinates to the frame's.
 struct Transform {
     affine: DAffine3,
@@ -112,8 +115,12 @@ impl KindSource<'_> {
         match run.item.form {
             Form::Faces(mesh) => {
                 let mesh = &*geometry.meshes[mesh as usize];
-                for (face, order) in members {
-                    let [a, b, c] = mesh.corners(face);
+                // Indices, then vertices, then arithmetic: short loops overlap their cache misses.
+                let faces: Vec<[u32; 3]> = members.clone().map(|(face, _)| mesh.faces[face]).collect();
+                let vertex = |index: u32| mesh.positions[index as usize];
+                let corners: Vec<_> =
+                    faces.iter().map(|&[a, b, c]| [vertex(a), vertex(b), vertex(c)]).collect();
+                for ((face, order), [a, b, c]) in members.zip(corners) {
                     let place = |corner| transform.affine.transform_point3(corner);
                     let flat = Triangle::lower(
                         [place(a), place(b), place(c)],
@@ -132,8 +139,8 @@ impl KindSource<'_> {
                 }
             }
             Form::Spheres => {
-                for (index, order) in members {
-                    let [x, y, z, radius] = geometry.spheres[index];
+                let spheres: Vec<_> = members.clone().map(|(index, _)| geometry.spheres[index]).collect();
+                for ((_, order), [x, y, z, radius]) in members.zip(spheres) {
                     let centre = transform.affine.transform_point3(DVec3::new(x, y, z));
                     match transform.uniform_scale {
                         Some(scale) => Sphere::lower(centre, radius.abs() * scale, order, material, lowered),
@@ -177,7 +184,8 @@ impl Source for KindSource<'_> {
     fn lower(&self, mut numbers: &[u32], lowered: &mut Lowered) {
         while let Some(&number) = numbers.first() {
             let (run, transform) = self.run_of(number);
-            let count = numbers.iter().position(|&number| number >= run.end()).unwrap_or(numbers.len());
+            let count =
+                numbers.iter().take(LOWERED_AT_ONCE).take_while(|&&number| number < run.end()).count();
             self.lower_run(run, transform, numbers.split_off(..count).unwrap_or_default(), lowered);
         }
     }

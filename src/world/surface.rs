@@ -10,23 +10,21 @@ use crate::simd::{Mask, Simd};
 const PULL_BACK: f32 = 12.0 * ROUNDING;
 
 impl World {
-    /// The surface at each lane of `hit`, which must not be empty. Other lanes hold a valid
+    /// Finds the surface at each lane of `hit`, which must not be empty. Other lanes get a valid
     /// material and numbers that mean nothing.
     #[inline(always)]
-    pub(crate) fn contact<S: Simd>(&self, packet: &RayPacket<S>, hit: Mask<S>) -> Contact<S> {
+    pub(crate) fn contact<S: Simd>(&self, packet: &RayPacket<S>, hit: Mask<S>, contact: &mut Contact<S>) {
         let pull = packet.far.only(hit) * PULL_BACK;
         let near = packet.direction.mul_add(packet.far.only(hit) - pull, packet.origin);
         let (kinds, slots) = (packet.primitive >> Kind::SHIFT, packet.primitive & ((1 << Kind::SHIFT) - 1));
-        let (mut contact, mut first) = (Contact::default(), true);
+        let mut first = true;
         for soup in &self.soups {
             let here = hit & kinds.equals(soup.kind as u32);
             if here.any() {
-                let found = soup.contact(slots.only(here), near);
-                contact = if first { found } else { here.select(found, contact) };
-                first = false;
+                let mut found = soup.contact(slots.only(here), near);
+                found.gap = pull.mul_add(found.normal.dot(packet.direction).abs(), found.gap);
+                if std::mem::take(&mut first) { *contact = found } else { here.set(contact, found) }
             }
         }
-        contact.gap = pull.mul_add(contact.normal.dot(packet.direction).abs(), contact.gap);
-        contact
     }
 }

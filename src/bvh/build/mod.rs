@@ -1,6 +1,6 @@
 //! The tree is built in three steps. [`Cells`] divides the primitives by a tree made from a
 //! sample. Each cell becomes a [`Subtree`] on its own thread, within that core's cache. A last,
-//! small tree joins the subtrees' top boxes.
+//! small tree joins them, and the whole is collapsed from binary to 8-wide.
 
 mod cells;
 mod collapse;
@@ -9,4 +9,4 @@ mod subtree;
 
 pub use cells::Cells;
 pub use split::packed_box;
-pub use subtree::{Subtree, SubtreeBuilder};
+pub use subtree::SubtreeBuilder;

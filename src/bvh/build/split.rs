@@ -7,9 +7,9 @@ use crate::math::ROUNDING;
 use crate::simd::{F32, LANES, Mask, Row, Simd, U32};
 use glam::Vec3;
 
-const MOST_BINS: usize = 32;
+const MOST_BINS: usize = 16;
 /// Larger sets are binned from about this many of their boxes.
-const BINNING_SAMPLE: usize = 192;
+const BINNING_SAMPLE: usize = 128;
 /// Set in every tag so that it is an ordinary number: subnormal ones are slow on some CPUs.
 const TAG_MARK: u32 = 1 << 30;
 
@@ -25,7 +25,7 @@ pub fn packed_box(low: Vec3, high: Vec3) -> Row {
 #[inline(always)]
 pub fn number(boxes: &mut [Row]) {
     for (index, packed) in boxes.iter_mut().enumerate() {
-        packed.0[3] = f32::from_bits(index as u32 | TAG_MARK);
+        (packed.0[3], packed.0[7]) = (f32::from_bits(index as u32 | TAG_MARK), 0.0);
     }
 }
 
@@ -83,8 +83,7 @@ impl Split {
     #[inline(always)]
     pub fn best<S: Simd>(boxes: &[Row], centres: F32<S>, leaf_size: usize) -> Option<Self> {
         match boxes.len() {
-            ..=40 => Self::best_of::<S, 8>(boxes, centres, leaf_size),
-            41..=600 => Self::best_of::<S, 16>(boxes, centres, leaf_size),
+            ..=48 => Self::best_of::<S, 8>(boxes, centres, leaf_size),
             _ => Self::best_of::<S, MOST_BINS>(boxes, centres, leaf_size),
         }
     }

@@ -1,9 +1,9 @@
 //! Builds the tree over one cell, and joins the cells' trees.
 
-use super::collapse::{self, BinaryNode, Contents};
+use super::collapse::{self, BinaryNode, Branch, Place};
 use super::split::{self, Split, Spread};
 use crate::bvh::tree::{Child, Leaf, Node, Tree};
-use crate::simd::{F32, LANES, Row, Simd, vectorized};
+use crate::simd::{Row, Simd, vectorized};
 use bytemuck::{Zeroable, zeroed_vec};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -12,89 +12,77 @@ use std::ops::Range;
 /// Below this many binary levels, sets are simply halved, which caps the depth.
 const MOST_SAH_LEVELS: usize = 40;
 
-/// The wide nodes over one cell.
-#[derive(Default)]
+/// A planned binary tree over one cell.
 pub struct Subtree {
-    nodes: Vec<Node>,
-    /// Nodes whose children go into the joining tree.
-    roots: Vec<usize>,
-    depth: usize,
+    nodes: Vec<BinaryNode>,
+    /// The root's entry from [`collapse::plan`].
+    costs: Row,
 }
 
 /// Working memory, reused from cell to cell.
-pub struct SubtreeBuilder<S: Simd> {
+#[derive(Default)]
+pub struct SubtreeBuilder {
     spare: Vec<Row>,
-    binary: Vec<BinaryNode<S>>,
-    /// For each place in the last subtree, which of its boxes went there.
+    binary: Vec<BinaryNode>,
+    costs: Vec<Row>,
+    /// For each place in the last cell, which of its boxes went there.
     pub order: Vec<u32>,
-    /// The last subtree's leaves, counting places from 0.
+    /// The last cell's leaves, counting places from 0.
     pub leaves: Vec<Leaf>,
 }
 
-impl<S: Simd> Default for SubtreeBuilder<S> {
-    fn default() -> Self {
-        Self { spare: Vec::new(), binary: Vec::new(), order: Vec::new(), leaves: Vec::new() }
-    }
-}
-
-impl<S: Simd> SubtreeBuilder<S> {
+impl SubtreeBuilder {
     /// Builds over packed `boxes`, whose primitives will be stored from place `first` on.
-    pub fn build(&mut self, boxes: &mut [Row], first: usize, leaf_size: usize) -> Subtree {
+    pub fn build<S: Simd>(&mut self, boxes: &mut [Row], first: usize, leaf_size: usize) -> Vec<Subtree> {
         self.start(boxes);
         let ordinary = vectorized!(S, set_aside_oversized::<S>(boxes));
-        let mut subtree = Subtree::default();
-        subtree.nodes.reserve(boxes.len() / (4 * leaf_size));
-        for range in [0..ordinary, ordinary..boxes.len()] {
-            if !range.is_empty() {
-                subtree.roots.push(subtree.nodes.len());
-                let depth = self.grow(boxes, range, first, leaf_size, &mut subtree.nodes);
-                subtree.depth = subtree.depth.max(depth);
-            }
-        }
-        subtree
+        let ranges = [0..ordinary, ordinary..boxes.len()].into_iter().filter(|range| !range.is_empty());
+        let subtrees = ranges.map(|range| {
+            self.divide::<S>(boxes, range, first, leaf_size);
+            self.plan::<S>(false);
+            Subtree { nodes: self.binary.clone(), costs: self.costs[0] }
+        });
+        subtrees.collect()
     }
 
-    /// Makes one tree of them all. There must be at least one primitive.
-    pub fn join(&mut self, subtrees: Vec<Subtree>) -> Tree {
-        let (mut boxes, mut tops, mut below) = (Vec::new(), Vec::new(), 0);
-        for subtree in &subtrees {
-            for node in subtree.roots.iter().map(|&root| &subtree.nodes[root]) {
-                for lane in (0..LANES).filter(|&lane| node.child(lane) != Child::NONE) {
-                    let [low, high] = node.corners(lane);
-                    boxes.push(Row([low.x, low.y, low.z, 0.0, -high.x, -high.y, -high.z, 0.0]));
-                    tops.push((node.child(lane), below));
-                }
-            }
-            below += subtree.nodes.len();
-        }
+    /// Makes one wide tree of them all. There must be at least one.
+    pub fn join<S: Simd>(&mut self, subtrees: &[Subtree]) -> Tree {
+        let mut boxes: Vec<Row> = subtrees.iter().map(|subtree| subtree.nodes[0].0).collect();
         self.start(&mut boxes);
-        let mut joining = Vec::new();
-        let depth = self.grow(&mut boxes, 0..tops.len(), 0, 1, &mut joining);
-        let above = joining.len();
-        for child in joining.iter_mut().flat_map(|node| &mut node.children) {
-            if Child(*child).is_leaf() {
-                let (top, start) = tops[self.order[Child(*child).leaf().first] as usize];
-                *child = moved(top.0, above + start);
+        self.divide::<S>(&mut boxes, 0..subtrees.len(), 0, 1);
+        let placed: Vec<&Subtree> = self.order.iter().map(|&index| &subtrees[index as usize]).collect();
+        for (node, costs) in self.binary.iter().zip(&mut self.costs) {
+            if node.contents().is_leaf() {
+                *costs = placed[node.contents().leaf().first].costs;
             }
         }
+        self.plan::<S>(true);
 
-        let mut nodes = zeroed_vec(above + below);
-        nodes[..above].copy_from_slice(&joining);
-        let (mut rest, mut start, mut copies) = (&mut nodes[above..], above, Vec::new());
-        for subtree in &subtrees {
-            let place = rest.split_off_mut(..subtree.nodes.len()).unwrap_or_default();
-            copies.push((&subtree.nodes, place, start));
-            start += subtree.nodes.len();
+        let below: Vec<_> = placed.iter().map(|subtree| subtree.nodes.as_slice()).collect();
+        let mut branches = Vec::new();
+        let (top, depth) =
+            emit::<S>(Place { tree: &self.binary, index: 0, below: &below }.resolved(), &mut branches);
+        let parts =
+            branches.par_iter().with_min_len(32).map(|branch| emit::<S>(branch.root, &mut Vec::new()));
+        let parts: Vec<(Vec<Node>, usize)> = parts.collect();
+
+        let mut nodes = zeroed_vec(top.len() + parts.iter().map(|part| part.0.len()).sum::<usize>());
+        let (head, mut rest) = nodes.split_at_mut(top.len());
+        head.copy_from_slice(&top);
+        let (mut start, mut copies) = (top.len(), Vec::new());
+        for (branch, (part, _)) in branches.iter().zip(&parts) {
+            head[branch.parent].children[branch.lane] = start as u32;
+            copies.push((part, rest.split_off_mut(..part.len()).unwrap_or_default(), start));
+            start += part.len();
         }
-        copies.into_par_iter().with_min_len(16).for_each(|(nodes, place, start)| {
-            for (node, place) in nodes.iter().zip(place) {
+        copies.into_par_iter().with_min_len(64).for_each(|(part, places, start)| {
+            for (node, place) in part.iter().zip(places) {
                 *place = Node { children: node.children.map(|child| moved(child, start)), ..*node };
             }
         });
-        let packed = self.binary[0].bounds.lanes();
-        let deepest = subtrees.iter().map(|subtree| subtree.depth).max().unwrap_or(1);
+        let packed = &self.binary[0].0.0;
         let bounds = [Vec3::from_slice(packed), -Vec3::from_slice(&packed[4..])];
-        Tree { nodes, depth: depth + deepest - 1, bounds }
+        Tree { nodes, depth: depth + parts.iter().map(|part| part.1).max().unwrap_or(0), bounds }
     }
 
     fn start(&mut self, boxes: &mut [Row]) {
@@ -104,62 +92,58 @@ impl<S: Simd> SubtreeBuilder<S> {
         self.leaves.clear();
     }
 
-    /// Appends the wide tree over `range` to `nodes`, and returns its depth.
-    fn grow(
-        &mut self,
-        boxes: &mut [Row],
-        range: Range<usize>,
-        first: usize,
-        leaf_size: usize,
-        nodes: &mut Vec<Node>,
-    ) -> usize {
-        vectorized!(S, self.divide(boxes, range, first, leaf_size));
-        vectorized!(S, {
-            collapse::plan(&mut self.binary);
-            collapse::emit(&self.binary, nodes)
-        })
+    #[inline(never)]
+    fn plan<S: Simd>(&mut self, leaves_are_costed: bool) {
+        vectorized!(S, collapse::plan::<S>(&mut self.binary, &mut self.costs, leaves_are_costed));
     }
 
     /// Makes the binary tree. The boxes pass back and forth between `boxes` and `spare`.
-    #[inline(always)]
-    fn divide(&mut self, boxes: &mut [Row], range: Range<usize>, first: usize, leaf_size: usize) {
+    #[inline(never)]
+    fn divide<S: Simd>(&mut self, boxes: &mut [Row], range: Range<usize>, first: usize, leaf_size: usize) {
         self.binary.clear();
-        self.binary.push(BinaryNode::new(F32::default()));
+        self.binary.push(BinaryNode(Row::zeroed()));
         let mut pending = vec![(0, range, 0, false)];
-        while let Some((index, range, level, mut in_spare)) = pending.pop() {
-            let (mut from, mut to) = (&mut boxes[range.clone()], &mut self.spare[range.clone()]);
-            if in_spare {
-                (from, to) = (to, from);
-            }
-            let spread = Spread::<S>::of(from);
-            self.binary[index].bounds = spread.bounds;
-            if range.len() <= leaf_size {
-                for (place, packed) in self.order[range.clone()].iter_mut().zip(&*from) {
-                    *place = split::tag(packed);
+        vectorized!(S, {
+            while let Some((index, range, level, mut in_spare)) = pending.pop() {
+                let (mut from, mut to) = (&mut boxes[range.clone()], &mut self.spare[range.clone()]);
+                if in_spare {
+                    (from, to) = (to, from);
                 }
-                let leaf = Leaf { first: range.start, count: range.len() };
-                let stored = Leaf { first: first + leaf.first, ..leaf };
-                self.binary[index].contents = Contents::Leaf(Child::from_leaf(stored));
-                self.leaves.push(leaf);
-                continue;
+                let spread = Spread::<S>::of(from);
+                if range.len() <= leaf_size {
+                    for (place, packed) in self.order[range.clone()].iter_mut().zip(&*from) {
+                        *place = split::tag(packed);
+                    }
+                    let leaf = Leaf { first: range.start, count: range.len() };
+                    let stored = Child::from_leaf(Leaf { first: first + leaf.first, ..leaf });
+                    self.binary[index] = BinaryNode::new(spread.bounds.into(), stored);
+                    self.leaves.push(leaf);
+                    continue;
+                }
+                let mut on_left = 0;
+                if level < MOST_SAH_LEVELS
+                    && let Some(split) = Split::best(from, spread.centres, leaf_size)
+                {
+                    on_left = split.partition(from, to);
+                    in_spare = !in_spare;
+                }
+                if on_left == 0 || on_left == range.len() {
+                    on_left = range.len().div_ceil(leaf_size) / 2 * leaf_size;
+                }
+                let (left, middle) = (self.binary.len(), range.start + on_left);
+                self.binary[index] = BinaryNode::new(spread.bounds.into(), Child(left as u32));
+                self.binary.extend([BinaryNode(Row::zeroed()); 2]);
+                pending.push((left + 1, middle..range.end, level + 1, in_spare));
+                pending.push((left, range.start..middle, level + 1, in_spare));
             }
-            let mut on_left = 0;
-            if level < MOST_SAH_LEVELS
-                && let Some(split) = Split::best(from, spread.centres, leaf_size)
-            {
-                on_left = split.partition(from, to);
-                in_spare = !in_spare;
-            }
-            if on_left == 0 || on_left == range.len() {
-                on_left = range.len().div_ceil(leaf_size) / 2 * leaf_size;
-            }
-            let (left, middle) = (self.binary.len(), range.start + on_left);
-            self.binary[index].contents = Contents::Pair(left as u32);
-            self.binary.extend([BinaryNode::new(spread.bounds); 2]);
-            pending.push((left + 1, middle..range.end, level + 1, in_spare));
-            pending.push((left, range.start..middle, level + 1, in_spare));
-        }
+        });
+        self.costs.resize(self.binary.len().max(self.costs.len()), Row::zeroed());
     }
+}
+
+#[inline(never)]
+fn emit<'a, S: Simd>(root: Place<'a>, branches: &mut Vec<Branch<'a>>) -> (Vec<Node>, usize) {
+    vectorized!(S, collapse::emit::<S>(root, branches))
 }
 
 /// A child's code once its subtree's nodes begin at `start`.

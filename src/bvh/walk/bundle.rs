@@ -1,15 +1,19 @@
 //! The walk for up to 64 rays that travel together. One test of their frustum picks among a node's
 //! eight children, and the packets are then tested against each survivor's box.
 
-use super::{Frustum, Leaves, Visits, slab};
+use super::{Frustum, Leaves, Memory, Visits, slab};
 use crate::bvh::tree::{Child, Node, Tree};
 use crate::math::{Bundle, Vector, each_axis};
 use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits};
+use std::hint::select_unpredictable;
 
 /// The most subtrees that a bundle may leave to the stream.
 pub const MOST_STRAYS: usize = 32;
-/// A node that this few rays reach is left to the stream.
-const FEWEST_RAYS: u32 = 4;
+/// Rough costs in instructions: of a packet against a box, of taking up a box, and of one ray's
+/// step in the stream.
+const PACKET_COST: usize = 35;
+const BOX_COST: usize = 80;
+const STEP_COST: usize = 70;
 
 /// A subtree that too few of a bundle's rays reached.
 #[derive(Clone, Copy)]
@@ -23,6 +27,7 @@ pub struct Job<'a> {
     pub frustum: Option<&'a Frustum>,
     /// Keeps every ray out of the stream.
     pub few: bool,
+    pub(super) memory: Memory,
     pub first_ray: usize,
 }
 
@@ -86,13 +91,23 @@ impl BundleWalk {
                     visits.count_bundle(job.first_ray, rays, Some(child.leaf()));
                 }
                 leaves.meet_bundle(child.leaf(), bundle, rays, job.frustum);
-            } else if rays.count_ones() <= FEWEST_RAYS && !job.few && self.strays.len() < MOST_STRAYS {
-                self.strays.push(Stray { child, rays });
             } else {
-                if let Some(visits) = visits {
-                    visits.count_bundle(job.first_ray, rays, None);
+                let node = &job.tree.nodes[child.0 as usize];
+                let (depth, reached) = match job.frustum {
+                    Some(frustum) => frustum.enter::<S>(node),
+                    None => (F32::default(), !Mask::default()),
+                };
+                let reached = reached & node.used();
+                let together = reached.count() * (live_packets(rays) * PACKET_COST + BOX_COST);
+                let apart = rays.count_ones() as usize * STEP_COST;
+                if apart < together && !job.few && self.strays.len() < MOST_STRAYS {
+                    self.strays.push(Stray { child, rays });
+                } else {
+                    if let Some(visits) = visits {
+                        visits.count_bundle(job.first_ray, rays, None);
+                    }
+                    top += self.push_children(job, child, rays, depth, reached, top);
                 }
-                top += self.push_children::<S>(job, child, rays, top);
             }
             loop {
                 if top == 0 {
@@ -112,17 +127,26 @@ impl BundleWalk {
 
     /// Stacks the children that the frustum reaches, nearest on top, and returns their number.
     #[inline(always)]
-    fn push_children<S: Simd>(&mut self, job: &Job, parent: Child, rays: u64, top: usize) -> usize {
-        let node = &job.tree.nodes[parent.0 as usize];
-        let (depth, reached) = match job.frustum {
-            Some(frustum) => frustum.enter::<S>(node),
-            None => (F32::default(), !Mask::default()),
-        };
-        let reached = reached & node.used();
+    fn push_children<S: Simd>(
+        &mut self,
+        job: &Job,
+        parent: Child,
+        rays: u64,
+        depth: F32<S>,
+        reached: Mask<S>,
+        top: usize,
+    ) -> usize {
         let keys = ((depth.to_bits() & 0x7fff_fff8) | U32::lane_numbers()).only(reached);
         for lane in set_bits(reached.bits()) {
             let further = keys.broadcast(lane).less(keys).count();
             self.stack[top + further] = Pending { parent: parent.0, lane: lane as u32, rays };
+            if job.memory.is_large {
+                let child = job.tree.nodes[parent.0 as usize].child(lane);
+                Memory::prefetch::<S>(
+                    select_unpredictable(child.is_node(), job.memory.node(child), job.memory.leaf(child)),
+                    5,
+                );
+            }
         }
         reached.count()
     }

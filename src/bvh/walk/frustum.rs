@@ -4,14 +4,16 @@
 //! it fits rays that share an origin, a target or a direction, and rays that nearly do.
 
 use crate::bvh::tree::Node;
-use crate::math::{Bundle, ROUNDING, Vector, other_axes};
+use crate::math::{BUNDLE_RAYS, Bundle, ROUNDING, Vector, axes_from};
 use crate::simd::{F32, LANES, Mask, Simd, U32};
 use glam::Vec3;
 
 /// Fewer rays than this go faster one by one.
-const FEWEST_RAYS: usize = 6;
-/// Directions that spread further than this on any axis have nothing in common.
-const WIDEST_SPREAD: f32 = 0.5;
+const FEWEST_RAYS: u32 = 6;
+/// Every ray must advance at least this fast along the axis.
+const SLOWEST_PROGRESS: f32 = 0.25;
+/// Rays whose slopes differ by more than this have nothing in common.
+const WIDEST_SPREAD: f32 = 1.0;
 /// Covers the rounding in a side, relative to the coordinates that went into it.
 const MARGIN: f32 = 32.0 * ROUNDING;
 
@@ -38,76 +40,62 @@ pub struct Seen<S: Simd> {
 }
 
 impl Frustum {
-    /// Prepares the bundle's `count` live rays, and bounds them if they travel together.
+    /// Prepares the bundle, whose live rays are `rays`, and bounds them if they travel together.
     #[inline(always)]
-    pub fn prepare<S: Simd>(bundle: &mut Bundle<S>, count: usize, bounds: [Vec3; 2]) -> Option<Self> {
-        let mut extremes = [F32::<S>::splat(f32::INFINITY); LANES];
+    pub fn prepare<S: Simd>(bundle: &mut Bundle<S>, rays: u64, bounds: [Vec3; 2]) -> Option<Self> {
+        let sample = rays.trailing_zeros() as usize % BUNDLE_RAYS;
+        let direction = bundle[sample / LANES].direction.lane(sample % LANES);
+        let axis = direction.abs().max_position();
+        let ([_, across @ ..], sign) = (axes_from(axis), 1f32.copysign(direction[axis]));
+
+        let infinity = F32::<S>::splat(f32::INFINITY);
+        let (mut slowest, mut first, mut latest_start, mut latest_end) =
+            (infinity, infinity, -infinity, -infinity);
         for packet in &*bundle {
-            let live = packet.live();
-            for axis in 0..3 {
-                lower(&mut extremes[axis], packet.direction[axis], live);
-                lower(&mut extremes[axis + 4], -packet.direction[axis], live);
-            }
+            let progress = (packet.direction[axis] * sign).or_nan(packet.live());
+            let from = (packet.origin[axis] * sign).or_nan(packet.live());
+            slowest = progress.min(slowest);
+            first = from.min(first);
+            latest_start = from.max(latest_start);
+            latest_end = packet.far.mul_add(progress, from).max(latest_end);
         }
-        let extremes = smallest_of_each(extremes);
-        let (low, high) = (Vec3::from_slice(extremes.lanes()), -Vec3::from_slice(&extremes.lanes()[4..]));
-        let progress = low.max(-high);
-        let together = count >= FEWEST_RAYS
-            && (high - low).max_element() < WIDEST_SPREAD
-            && progress.max_element() > 0.25;
-        if !together {
+        if rays.count_ones() < FEWEST_RAYS || slowest.less(SLOWEST_PROGRESS).any() {
             for packet in bundle {
                 packet.prepare(None);
             }
             return None;
         }
-        let axis = progress.max_position();
-        for packet in &mut *bundle {
-            packet.prepare(Some(axis));
-        }
-        let sign = 1f32.copysign(low[axis]);
+        let (start, latest_start) = (first.smallest()[0], -(-latest_start).smallest()[0]);
         let last = (sign * bounds[0][axis]).max(sign * bounds[1][axis]);
-        Some(Self::around(bundle, axis, sign, last))
-    }
-
-    #[inline(always)]
-    fn around<S: Simd>(bundle: &Bundle<S>, axis: usize, sign: f32, last: f32) -> Self {
-        let across = other_axes(axis);
-        let infinity = F32::<S>::splat(f32::INFINITY);
-        let (mut first, mut latest_start, mut latest_end) = (infinity, infinity, infinity);
-        for packet in bundle {
-            let (from, live) = (packet.origin[axis] * sign, packet.live());
-            lower(&mut first, from, live);
-            lower(&mut latest_start, -from, live);
-            lower(&mut latest_end, -packet.far.mul_add(packet.direction[axis].abs(), from), live);
-        }
-        let (start, latest_start) = (first.smallest()[0], -latest_start.smallest()[0]);
-        let end = (-latest_end.smallest()[0]).min(last);
+        let end = (-(-latest_end).smallest()[0]).min(last);
         let reach = start.abs().max(latest_start.abs());
         let length = ((end - start).max(0.0) + MARGIN * (reach + end.abs())).max(1e-18);
 
-        let mut corners = [infinity; LANES];
+        let (mut low, mut high) = ([infinity; 4], [-infinity; 4]);
         for packet in bundle {
-            let (back, live) = (F32::splat(start * sign) - packet.origin[axis], packet.live());
+            packet.prepare(Some(axis));
+            let back = (F32::splat(start * sign) - packet.origin[axis]).or_nan(packet.live());
             for side in 0..2 {
-                let near = packet.slopes[side].mul_add(back, packet.origin[across[side]]);
+                let near = packet.slopes[side].mul_add(back, packet.turned_origin[side + 1]);
                 let far = packet.slopes[side].mul_add(length * sign, near);
-                lower(&mut corners[side], near, live);
-                lower(&mut corners[side + 2], -near, live);
-                lower(&mut corners[side + 4], far, live);
-                lower(&mut corners[side + 6], -far, live);
+                (low[side], high[side]) = (near.min(low[side]), near.max(high[side]));
+                (low[side + 2], high[side + 2]) = (far.min(low[side + 2]), far.max(high[side + 2]));
             }
         }
+        let corners = [low[0], low[1], -high[0], -high[1], low[2], low[3], -high[2], -high[3]];
         let outwards = F32::new([1.0, 1.0, -1.0, -1.0, 1.0, 1.0, -1.0, -1.0]);
         let near_half = U32::lane_numbers() & 3;
-        let corners = smallest_of_each(corners);
+        let corners = F32::smallest_of_each(corners);
         let size = corners.abs().max(corners.abs().exchange(2));
         let size = size + size.permute(near_half) + F32::splat(length).only(Mask::from_bits(0xf0));
         let corners = (size + reach).mul_add(-MARGIN, corners) * outwards;
         let slope = (corners.exchange(4) - corners) / length;
+        if (slope[2] - slope[0]).max(slope[3] - slope[1]) > WIDEST_SPREAD {
+            return None;
+        }
         let inverse_slope = slope.abs().max(1e-18).times_sign(slope).reciprocal();
         let entering = infinity.times_sign(-inverse_slope * outwards);
-        Self {
+        Some(Self {
             axis,
             across,
             sign,
@@ -117,7 +105,7 @@ impl Frustum {
             slope: low_half(slope),
             inverse_slope: low_half(inverse_slope),
             entering: low_half(entering),
-        }
+        })
     }
 
     /// The depth at which the frustum enters each of a node's boxes, and whether it does.
@@ -139,19 +127,24 @@ impl Frustum {
     }
 
     #[inline(always)]
+    pub fn axes(&self) -> [usize; 3] {
+        [self.axis % 4, self.across[0] % 4, self.across[1] % 4]
+    }
+
+    #[inline(always)]
     fn depth<S: Simd>(&self, along: F32<S>) -> F32<S> {
         along.mul_add(self.sign, -self.start)
     }
 
-    /// Shears eight points so that the middle ray becomes the depth axis.
+    /// Shears eight points, given in the order of the rays' axes, so that the middle ray becomes the depth axis.
     #[inline(always)]
-    pub fn see<S: Simd>(&self, points: &Vector<S>) -> Seen<S> {
-        let depth = self.depth(points[self.axis]);
+    pub fn see<S: Simd>(&self, points: Vector<S>) -> Seen<S> {
+        let depth = self.depth(points[0]);
         let mut across = [depth; 2];
         for side in 0..2 {
             let slope = (self.slope[side] + self.slope[side + 2]) * -0.5;
             let base = (self.base[side] + self.base[side + 2]) * 0.5;
-            across[side] = depth.mul_add(slope, points[self.across[side]] - base);
+            across[side] = depth.mul_add(slope, points[side + 1] - base);
         }
         Seen { across, depth }
     }
@@ -177,18 +170,6 @@ impl Frustum {
         let slope = (self.slope[side] + self.slope[side + 2]) * 0.5;
         (1.0 + slope * slope).sqrt()
     }
-}
-
-#[inline(always)]
-fn lower<S: Simd>(smallest: &mut F32<S>, value: F32<S>, live: Mask<S>) {
-    *smallest = smallest.min(live.select(value, f32::INFINITY.into()));
-}
-
-/// Lane `i` is the smallest lane of `rows[i]`.
-#[inline(always)]
-fn smallest_of_each<S: Simd>(rows: [F32<S>; LANES]) -> F32<S> {
-    let [a, b, c, d, e, f, g, h] = F32::transpose(rows);
-    a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)))
 }
 
 #[inline(always)]

@@ -8,9 +8,9 @@ mod stream;
 
 pub use bundle::{live_packets, packet_flags};
 pub use frustum::Frustum;
-pub use stream::Cursor;
+pub use stream::Arrivals;
 
-use super::tree::{Leaf, Tree};
+use super::tree::{Child, Leaf, Node, Tree};
 use crate::math::{BUNDLE_RAYS, Bundle, Query, RayPacket};
 use crate::simd::{LANES, Simd, set_bits, vectorized};
 use bundle::BundleWalk;
@@ -22,11 +22,54 @@ pub trait Leaves<S: Simd> {
     /// Tests the rays in the bit set `rays` against one leaf.
     fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, rays: u64, frustum: Option<&Frustum>);
 
-    /// Tests each cursor's ray against that cursor's leaf.
-    fn meet_each(&mut self, cursors: &[Cursor], packets: &mut [RayPacket<S>]);
+    /// Tests each ray against the leaf that it has reached. Lists in `shortened` the arrivals whose
+    /// `far` has changed, and returns their number.
+    fn meet_each(
+        &mut self,
+        arrivals: Arrivals,
+        packets: &mut [RayPacket<S>],
+        shortened: &mut [u8; Arrivals::MOST],
+    ) -> usize;
 
     /// Whether there are so few that a stream never pays.
     fn are_few(&self) -> bool;
+
+    /// What the tests read first, and how many floats of it each primitive has.
+    fn memory(&self) -> (*const f32, usize);
+}
+
+/// Where children lie, so that they can be fetched before their turn.
+#[derive(Clone, Copy)]
+struct Memory {
+    nodes: *const Node,
+    rows: *const f32,
+    floats_each: usize,
+    /// A small tree stays in the cache by itself.
+    is_large: bool,
+}
+
+impl Memory {
+    fn of<S: Simd>(tree: &Tree, leaves: &dyn Leaves<S>) -> Self {
+        let (rows, floats_each) = leaves.memory();
+        Self { nodes: tree.nodes.as_ptr(), rows, floats_each, is_large: tree.nodes.len() > 100 }
+    }
+
+    #[inline(always)]
+    fn node(self, child: Child) -> *const u8 {
+        self.nodes.wrapping_add(child.0 as usize).cast()
+    }
+
+    #[inline(always)]
+    fn leaf(self, child: Child) -> *const u8 {
+        self.rows.wrapping_add(child.leaf().first * self.floats_each).cast()
+    }
+
+    #[inline(always)]
+    fn prefetch<S: Simd>(address: *const u8, lines: usize) {
+        for line in 0..lines {
+            S::prefetch(address.wrapping_add(line * 64));
+        }
+    }
 }
 
 /// What walks have visited. Counting is off unless a [`Walker`] has one of these.
@@ -78,10 +121,31 @@ impl Walker {
         self.frusta.clear();
         vectorized!(S, {
             for bundle in bundles {
-                let count = bundle::live_rays(bundle).count_ones() as usize;
-                self.frusta.push(if count > 0 { Frustum::prepare(bundle, count, bounds) } else { None });
+                let rays = bundle::live_rays(bundle);
+                self.frusta.push(if rays != 0 { Frustum::prepare(bundle, rays, bounds) } else { None });
             }
         });
+    }
+
+    /// Whether any ray between those of the first prepared bundle could reach a leaf.
+    pub fn may_reach_leaf<S: Simd>(&self, tree: &Tree) -> bool {
+        let Some(Some(frustum)) = self.frusta.first() else { return true };
+        vectorized!(S, {
+            // Giving up when the stack is full only costs a trace that finds nothing.
+            let (mut stack, mut top) = ([Child(0); 64], 1);
+            while top > 0 {
+                top -= 1;
+                let node = &tree.nodes[stack[top].0 as usize];
+                for lane in set_bits((frustum.enter::<S>(node).1 & node.used()).bits()) {
+                    if !node.child(lane).is_node() || top == stack.len() {
+                        return true;
+                    }
+                    stack[top] = node.child(lane);
+                    top += 1;
+                }
+            }
+            false
+        })
     }
 
     /// Takes the prepared rays to every leaf that they may hit.
@@ -93,7 +157,7 @@ impl Walker {
         query: Query,
     ) {
         let Self { frusta, bundle: walk, stream, visits } = self;
-        let few = leaves.are_few();
+        let (few, memory) = (leaves.are_few(), Memory::of(tree, leaves));
         stream.start(tree);
         vectorized!(S, {
             for (index, frustum) in frusta.iter().enumerate() {
@@ -103,20 +167,20 @@ impl Walker {
                     continue;
                 }
                 if frustum.is_none() && !few {
-                    stream.admit_at_root(first_ray, rays);
+                    stream.admit(first_ray, bundle, rays);
                 } else {
-                    let job = bundle::Job { tree, frustum: frustum.as_ref(), few, first_ray };
+                    let job = bundle::Job { tree, frustum: frustum.as_ref(), few, memory, first_ray };
                     walk.run(&job, bundle, rays, leaves, visits);
                     if walk.strays().is_empty() {
                         continue;
                     }
-                    stream.admit(first_ray, bundle::live_rays(bundle), walk.strays());
+                    stream.admit_strays(first_ray, bundle, bundle::live_rays(bundle), walk.strays());
                 }
                 if stream.is_full() {
-                    stream.run(tree, leaves, bundles.as_flattened_mut(), query, visits);
+                    stream.run(tree, leaves, bundles.as_flattened_mut(), query, false, visits);
                 }
             }
-            stream.run(tree, leaves, bundles.as_flattened_mut(), query, visits);
+            stream.run(tree, leaves, bundles.as_flattened_mut(), query, true, visits);
         });
     }
 }
