@@ -30,6 +30,15 @@ macro_rules! commands {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command { $($command),* }
 
+        impl Command {
+            /// Compiles to a few comparisons of whole words.
+            #[inline]
+            fn spelled_exactly(keyword: &[u8]) -> Option<Self> {
+                $(if keyword == $keyword.as_bytes() { return Some(Self::$command); })*
+                None
+            }
+        }
+
         static COMMANDS: &[Description] = &[$(Description {
             command: Command::$command,
             keyword: $keyword,
@@ -69,8 +78,10 @@ commands! {
 
 impl Command {
     pub fn named(keyword: &[u8]) -> Option<Self> {
-        let found = COMMANDS.iter().find(|known| known.keyword.as_bytes().eq_ignore_ascii_case(keyword));
-        found.map(|known| known.command)
+        Self::spelled_exactly(keyword).or_else(|| {
+            let found = COMMANDS.iter().find(|known| known.keyword.as_bytes().eq_ignore_ascii_case(keyword));
+            found.map(|known| known.command)
+        })
     }
 
     /// The keyword that a misspelt one was probably meant to be.

@@ -74,6 +74,33 @@ pub fn take_word<'a>(text: &mut &'a [u8]) -> &'a [u8] {
     text.split_off(..length).unwrap_or_default()
 }
 
+#[inline(always)]
+fn read_triples<'a, T: Copy + Into<f64>, const N: usize>(
+    mut text: &'a [u8],
+    keyword: &[u8; N],
+    take: impl Fn(&mut &[u8]) -> Option<T>,
+    values: &mut Vec<T>,
+    run: &mut Statement,
+) -> &'a [u8] {
+    let (before, mut largest) = (values.len(), run.largest);
+    while let Some(mut rest) = text.strip_prefix(keyword)
+        && let (Some(a), Some(b), Some(c)) = (take(&mut rest), take(&mut rest), take(&mut rest))
+        && at_line_end(&mut rest)
+    {
+        values.extend_from_slice(&[a, b, c]);
+        largest = larger(largest, larger(larger(a.into().abs(), b.into().abs()), c.into().abs()));
+        text = next_line(rest);
+    }
+    (run.count, run.largest) = (run.count + (values.len() - before) as u32, largest);
+    text
+}
+
+/// Quicker than `f64::max`, which must look out for NaN.
+#[inline(always)]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 impl Chunk {
     /// Lexes into this chunk's spare room, and returns a copy of just the right size.
     fn lex(&mut self, offset: usize, piece: &[u8]) -> Self {
@@ -87,6 +114,7 @@ impl Chunk {
                 self.statements.push(Statement { command: None, offset, first: 0, count: 0, largest: 0.0 });
             }
             text = next_line(text);
+            text = self.continue_run(text);
         }
         Self {
             statements: self.statements.clone(),
@@ -95,17 +123,19 @@ impl Chunk {
         }
     }
 
+    /// Reads on for as long as lines repeat the last statement's `tri` or `vertex`.
     #[inline]
+    fn continue_run<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
+        let Some(last) = self.statements.last_mut() else { return text };
+        match last.command {
+            Some(Command::Tri) => read_triples(text, b"tri ", take_index, &mut self.indices, last),
+            Some(Command::Vertex) => read_triples(text, b"vertex ", take_number, &mut self.numbers, last),
+            _ => text,
+        }
+    }
+
     fn read_line(&mut self, text: &mut &[u8], offset: usize) -> Option<()> {
-        let command = if let Some(rest) = text.strip_prefix(b"tri ") {
-            *text = rest;
-            Command::Tri
-        } else if let Some(rest) = text.strip_prefix(b"vertex ") {
-            *text = rest;
-            Command::Vertex
-        } else {
-            Command::named(take_word(text))?
-        };
+        let command = Command::named(take_word(text))?;
         let (first, count, largest);
         if command == Command::Tri {
             let corners = [take_index(text)?, take_index(text)?, take_index(text)?];
@@ -118,7 +148,7 @@ impl Chunk {
             let mut most = 0.0;
             for _ in 0..count {
                 let number = take_number(text)?;
-                most = if number.abs() > most { number.abs() } else { most };
+                most = larger(most, number.abs());
                 self.numbers.push(number);
             }
             at_line_end(text).then_some(())?;
@@ -128,7 +158,7 @@ impl Chunk {
         match self.statements.last_mut() {
             Some(last) if runs && last.command == Some(command) => {
                 last.count += count as u32;
-                last.largest = if largest > last.largest { largest } else { last.largest };
+                last.largest = larger(last.largest, largest);
             }
             _ => {
                 let (first, count) = (first as u32, count as u32);

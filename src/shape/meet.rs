@@ -129,7 +129,9 @@ impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
                 )
                 .bits();
             }
-            if primitives.count_ones() as usize * live_packets(rays) <= ray_count {
+            if (frustum.is_some() || !P::IS_FLAT)
+                && primitives.count_ones() as usize * live_packets(rays) <= ray_count
+            {
                 return test.by_packet(leaf, primitives, bundle, rays);
             }
 

@@ -3,7 +3,7 @@
 
 use super::{Frustum, Leaves, Memory, Visits, slab};
 use crate::bvh::tree::{Child, Node, Tree};
-use crate::math::{Bundle, Vector, each_axis};
+use crate::math::{BUNDLE_RAYS, Bundle, Vector, each_axis};
 use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits};
 use std::hint::select_unpredictable;
 
@@ -13,7 +13,7 @@ pub const MOST_STRAYS: usize = 32;
 /// step in the stream.
 const PACKET_COST: usize = 35;
 const BOX_COST: usize = 80;
-const STEP_COST: usize = 70;
+const STEP_COST: usize = 90;
 
 /// A subtree that too few of a bundle's rays reached.
 #[derive(Clone, Copy)]
@@ -95,7 +95,7 @@ impl BundleWalk {
                 let node = &job.tree.nodes[child.0 as usize];
                 let (depth, reached) = match job.frustum {
                     Some(frustum) => frustum.enter::<S>(node),
-                    None => (F32::default(), !Mask::default()),
+                    None => (squared_distance(node, bundle, rays), !Mask::default()),
                 };
                 let reached = reached & node.used();
                 let together = reached.count() * (live_packets(rays) * PACKET_COST + BOX_COST);
@@ -150,6 +150,16 @@ impl BundleWalk {
         }
         reached.count()
     }
+}
+
+/// How far each box is from where one of the rays starts.
+#[inline(always)]
+fn squared_distance<S: Simd>(node: &Node, bundle: &Bundle<S>, rays: u64) -> F32<S> {
+    let ray = rays.trailing_zeros() as usize % BUNDLE_RAYS;
+    let origin = bundle[ray / LANES].origin.broadcast(ray % LANES);
+    let outside =
+        each_axis!(i => (F32::from(node.low[i]) - origin[i]).max(origin[i] - node.high[i]).max(0.0));
+    outside.dot(outside)
 }
 
 #[inline(always)]

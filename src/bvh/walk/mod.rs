@@ -17,6 +17,9 @@ use bundle::BundleWalk;
 use glam::Vec3;
 use stream::Stream;
 
+/// Even rays with no frustum share the top of the tree, if there are this many.
+const FEWEST_SCATTERED: u32 = 24;
+
 /// The primitives under a tree.
 pub trait Leaves<S: Simd> {
     /// Tests the rays in the bit set `rays` against one leaf.
@@ -166,7 +169,7 @@ impl Walker {
                 if rays == 0 {
                     continue;
                 }
-                if frustum.is_none() && !few {
+                if frustum.is_none() && !few && rays.count_ones() < FEWEST_SCATTERED {
                     stream.admit(first_ray, bundle, rays);
                 } else {
                     let job = bundle::Job { tree, frustum: frustum.as_ref(), few, memory, first_ray };
