@@ -45,12 +45,6 @@ impl Child {
         (self.0 as i32) < Self::NONE.0 as i32
     }
 
-    /// Which of eight children are nodes, and which are leaves.
-    #[inline(always)]
-    pub fn classify<S: Simd>(children: U32<S>) -> (Mask<S>, Mask<S>) {
-        (U32::splat(Self::NONE.0).less(children), children.less(Self::NONE.0))
-    }
-
     #[inline(always)]
     pub fn leaf(self) -> Leaf {
         Leaf { first: ((self.0 & !Self::LEAF) >> 3) as usize, count: (self.0 & 7) as usize + 1 }

@@ -36,9 +36,9 @@ pub enum Query {
 pub struct RayPacket<S: Simd> {
     pub origin: Vector<S>,
     pub direction: Vector<S>,
-    pub far: F32<S>,
     /// The primitive that the ray starts from. If that is flat, the ray cannot hit it again.
     pub leaves: U32<S>,
+    pub far: F32<S>,
     /// `1 / direction`, for box tests. Set by `prepare`, like the next four.
     pub inverse: Vector<S>,
     /// `-origin / direction`.
@@ -157,9 +157,9 @@ impl<S: Simd> RayPacket<S> {
         wins
     }
 
-    /// Offers one ray a hit at any distance, and says whether it took it.
+    /// Offers one ray a hit at any distance.
     #[inline(always)]
-    pub fn record_lane(&mut self, query: Query, lane: usize, distance: f32, id: HitId) -> bool {
+    pub fn record_lane(&mut self, query: Query, lane: usize, distance: f32, id: HitId) {
         use std::hint::select_unpredictable as select;
         let far = self.far[lane];
         let earlier = query == Query::Nearest && id.order < self.order[lane];
@@ -171,7 +171,6 @@ impl<S: Simd> RayPacket<S> {
             self.primitive[lane] = select(wins, id.primitive, self.primitive[lane]);
             self.order[lane] = select(wins, id.order, self.order[lane]);
         }
-        wins
     }
 }
 

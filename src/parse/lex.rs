@@ -128,8 +128,22 @@ impl Chunk {
     fn continue_run<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
         let Some(last) = self.statements.last_mut() else { return text };
         match last.command {
-            Some(Command::Tri) => read_triples(text, b"tri ", take_index, &mut self.indices, last),
-            Some(Command::Vertex) => read_triples(text, b"vertex ", take_number, &mut self.numbers, last),
+            Some(Command::Tri) => read_triples(
+                text,
+                b"tri ",
+                #[inline(always)]
+                |text| take_index(text),
+                &mut self.indices,
+                last,
+            ),
+            Some(Command::Vertex) => read_triples(
+                text,
+                b"vertex ",
+                #[inline(always)]
+                |text| take_number(text),
+                &mut self.numbers,
+                last,
+            ),
             _ => text,
         }
     }

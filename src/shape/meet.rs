@@ -30,8 +30,6 @@ struct Candidate {
     first: u32,
     ray: u16,
     lanes: u8,
-    /// Its place among the arrivals.
-    index: u8,
 }
 
 impl<'a, P: Primitive> Meeting<'a, P> {
@@ -94,20 +92,19 @@ impl<'a, P: Primitive> Test<'a, P> {
             let own = packet.leaves[lane].wrapping_sub(P::KIND.primitive(leaf.first));
             lanes &= !(1u32 << own.min(LANES as u32)) as u8;
         }
-        Candidate { first: leaf.first as u32, ray: ray as u16, lanes, index: 0 }
+        Candidate { first: leaf.first as u32, ray: ray as u16, lanes }
     }
 
-    /// Offers the ray its candidate hits, and says whether it took any.
+    /// Offers the ray its candidate hits.
     #[inline(always)]
-    fn settle<S: Simd>(self, candidate: &Candidate, packets: &mut [RayPacket<S>]) -> bool {
+    fn settle<S: Simd>(self, candidate: &Candidate, packets: &mut [RayPacket<S>]) {
         let ray = usize::from(candidate.ray);
-        let (packet, lane, mut taken) = (&mut packets[ray / LANES], ray % LANES, false);
+        let (packet, lane) = (&mut packets[ray / LANES], ray % LANES);
         for offset in set_bits(candidate.lanes) {
             let (id, record) = self.identify(candidate.first as usize + offset);
             let distance = P::distance(record, &Rays::lane(packet, lane))[0];
-            taken |= packet.record_lane(self.query, lane, distance, id);
+            packet.record_lane(self.query, lane, distance, id);
         }
-        taken
     }
 }
 
@@ -129,9 +126,7 @@ impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
                 )
                 .bits();
             }
-            if (frustum.is_some() || !P::IS_FLAT)
-                && primitives.count_ones() as usize * live_packets(rays) <= ray_count
-            {
+            if primitives.count_ones() as usize * live_packets(rays) <= ray_count {
                 return test.by_packet(leaf, primitives, bundle, rays);
             }
 
@@ -147,32 +142,22 @@ impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
         });
     }
 
-    fn meet_each(
-        &mut self,
-        arrivals: Arrivals,
-        packets: &mut [RayPacket<S>],
-        shortened: &mut [u8; Arrivals::MOST],
-    ) -> usize {
+    fn meet_each(&mut self, arrivals: Arrivals, packets: &mut [RayPacket<S>]) {
         vectorized!(S, {
-            let (test, arrivals, candidates) = (self.test, arrivals, &mut self.candidates);
-            let mut count = 0;
-            for index in 0..arrivals.count() {
-                let leaf = arrivals.leaf(index);
-                let candidate = test.filter(leaf, leaf.lanes(), packets, arrivals.ray(index));
-                candidates[count % Arrivals::MOST] = Candidate { index: index as u8, ..candidate };
+            let (test, candidates, mut count) = (self.test, &mut self.candidates, 0);
+            for (ray, leaf) in arrivals.iter() {
+                let candidate = test.filter(leaf, leaf.lanes(), packets, ray);
+                candidates[count % Arrivals::MOST] = candidate;
                 count += usize::from(candidate.lanes != 0);
             }
             for candidate in &candidates[..count] {
                 test.tables
                     .prefetch_record::<S>((candidate.first + candidate.lanes.trailing_zeros()) as usize);
             }
-            let mut taken = 0;
             for candidate in &candidates[..count] {
-                shortened[taken % Arrivals::MOST] = candidate.index;
-                taken += usize::from(test.settle(candidate, packets));
+                test.settle(candidate, packets);
             }
-            taken
-        })
+        });
     }
 
     fn memory(&self) -> (*const f32, usize) {

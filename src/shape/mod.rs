@@ -43,7 +43,7 @@ impl Soup {
     /// Traces rays that `walker` has prepared.
     pub fn trace<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>], query: Query) {
         with_primitive!(self.kind, P => {
-            walker.walk(&self.tree, &mut Meeting::<P>::new(self, query), bundles, query);
+            walker.walk(&self.tree, &mut Meeting::<P>::new(self, query), bundles);
         });
     }
 

@@ -1,26 +1,18 @@
 //! The walk for up to 64 rays that travel together. One test of their frustum picks among a node's
 //! eight children, and the packets are then tested against each survivor's box.
 
+use super::stream::Stream;
 use super::{Frustum, Leaves, Memory, Visits, slab};
 use crate::bvh::tree::{Child, Node, Tree};
-use crate::math::{BUNDLE_RAYS, Bundle, Vector, each_axis};
+use crate::math::{Bundle, Vector, each_axis};
 use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits};
 use std::hint::select_unpredictable;
 
-/// The most subtrees that a bundle may leave to the stream.
-pub const MOST_STRAYS: usize = 32;
 /// Rough costs in instructions: of a packet against a box, of taking up a box, and of one ray's
 /// step in the stream.
 const PACKET_COST: usize = 35;
 const BOX_COST: usize = 80;
 const STEP_COST: usize = 90;
-
-/// A subtree that too few of a bundle's rays reached.
-#[derive(Clone, Copy)]
-pub struct Stray {
-    pub child: Child,
-    pub rays: u64,
-}
 
 pub struct Job<'a> {
     pub tree: &'a Tree,
@@ -42,7 +34,6 @@ struct Pending {
 #[derive(Default)]
 pub struct BundleWalk {
     stack: Vec<Pending>,
-    strays: Vec<Stray>,
 }
 
 #[inline(always)]
@@ -67,12 +58,6 @@ pub fn live_packets(rays: u64) -> usize {
 }
 
 impl BundleWalk {
-    /// What the last walk left undone, nearest first.
-    #[inline(always)]
-    pub fn strays(&self) -> &[Stray] {
-        &self.strays
-    }
-
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
@@ -80,13 +65,15 @@ impl BundleWalk {
         bundle: &mut Bundle<S>,
         rays: u64,
         leaves: &mut dyn Leaves<S>,
+        stream: &mut Stream,
         visits: &mut Option<Visits>,
     ) {
-        self.strays.clear();
         self.stack.resize(self.stack.len().max((job.tree.depth + 1) * LANES), Pending::default());
         let (mut child, mut rays, mut top) = (Child(0), rays, 0);
         loop {
-            if !child.is_node() {
+            if !child.is_node() && !job.few && job.frustum.is_none() {
+                stream.admit::<S>(job.first_ray, rays, child);
+            } else if !child.is_node() {
                 if let Some(visits) = visits {
                     visits.count_bundle(job.first_ray, rays, Some(child.leaf()));
                 }
@@ -95,13 +82,13 @@ impl BundleWalk {
                 let node = &job.tree.nodes[child.0 as usize];
                 let (depth, reached) = match job.frustum {
                     Some(frustum) => frustum.enter::<S>(node),
-                    None => (squared_distance(node, bundle, rays), !Mask::default()),
+                    None => (F32::default(), !Mask::default()),
                 };
                 let reached = reached & node.used();
                 let together = reached.count() * (live_packets(rays) * PACKET_COST + BOX_COST);
                 let apart = rays.count_ones() as usize * STEP_COST;
-                if apart < together && !job.few && self.strays.len() < MOST_STRAYS {
-                    self.strays.push(Stray { child, rays });
+                if apart < together && !job.few {
+                    stream.admit::<S>(job.first_ray, rays, child);
                 } else {
                     if let Some(visits) = visits {
                         visits.count_bundle(job.first_ray, rays, None);
@@ -150,16 +137,6 @@ impl BundleWalk {
         }
         reached.count()
     }
-}
-
-/// How far each box is from where one of the rays starts.
-#[inline(always)]
-fn squared_distance<S: Simd>(node: &Node, bundle: &Bundle<S>, rays: u64) -> F32<S> {
-    let ray = rays.trailing_zeros() as usize % BUNDLE_RAYS;
-    let origin = bundle[ray / LANES].origin.broadcast(ray % LANES);
-    let outside =
-        each_axis!(i => (F32::from(node.low[i]) - origin[i]).max(origin[i] - node.high[i]).max(0.0));
-    outside.dot(outside)
 }
 
 #[inline(always)]

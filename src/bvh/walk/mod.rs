@@ -11,7 +11,7 @@ pub use frustum::Frustum;
 pub use stream::Arrivals;
 
 use super::tree::{Child, Leaf, Node, Tree};
-use crate::math::{BUNDLE_RAYS, Bundle, Query, RayPacket};
+use crate::math::{BUNDLE_RAYS, Bundle, RayPacket};
 use crate::simd::{LANES, Simd, set_bits, vectorized};
 use bundle::BundleWalk;
 use glam::Vec3;
@@ -20,19 +20,16 @@ use stream::Stream;
 /// Even rays with no frustum share the top of the tree, if there are this many.
 const FEWEST_SCATTERED: u32 = 24;
 
+/// The stream runs once it has this many pairs.
+const MOST_PENDING: usize = 2048;
+
 /// The primitives under a tree.
 pub trait Leaves<S: Simd> {
     /// Tests the rays in the bit set `rays` against one leaf.
     fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, rays: u64, frustum: Option<&Frustum>);
 
-    /// Tests each ray against the leaf that it has reached. Lists in `shortened` the arrivals whose
-    /// `far` has changed, and returns their number.
-    fn meet_each(
-        &mut self,
-        arrivals: Arrivals,
-        packets: &mut [RayPacket<S>],
-        shortened: &mut [u8; Arrivals::MOST],
-    ) -> usize;
+    /// Tests each ray against the leaf that it has reached.
+    fn meet_each(&mut self, arrivals: Arrivals, packets: &mut [RayPacket<S>]);
 
     /// Whether there are so few that a stream never pays.
     fn are_few(&self) -> bool;
@@ -152,38 +149,23 @@ impl Walker {
     }
 
     /// Takes the prepared rays to every leaf that they may hit.
-    pub fn walk<S: Simd>(
-        &mut self,
-        tree: &Tree,
-        leaves: &mut dyn Leaves<S>,
-        bundles: &mut [Bundle<S>],
-        query: Query,
-    ) {
+    pub fn walk<S: Simd>(&mut self, tree: &Tree, leaves: &mut dyn Leaves<S>, bundles: &mut [Bundle<S>]) {
         let Self { frusta, bundle: walk, stream, visits } = self;
         let (few, memory) = (leaves.are_few(), Memory::of(tree, leaves));
-        stream.start(tree);
         vectorized!(S, {
             for (index, frustum) in frusta.iter().enumerate() {
                 let (bundle, first_ray) = (&mut bundles[index], index * BUNDLE_RAYS);
                 let rays = bundle::live_rays(bundle);
-                if rays == 0 {
-                    continue;
-                }
                 if frustum.is_none() && !few && rays.count_ones() < FEWEST_SCATTERED {
-                    stream.admit(first_ray, bundle, rays);
-                } else {
+                    stream.admit::<S>(first_ray, rays, Child(0));
+                } else if rays != 0 {
                     let job = bundle::Job { tree, frustum: frustum.as_ref(), few, memory, first_ray };
-                    walk.run(&job, bundle, rays, leaves, visits);
-                    if walk.strays().is_empty() {
-                        continue;
-                    }
-                    stream.admit_strays(first_ray, bundle, bundle::live_rays(bundle), walk.strays());
+                    walk.run(&job, bundle, rays, leaves, stream, visits);
                 }
-                if stream.is_full() {
-                    stream.run(tree, leaves, bundles.as_flattened_mut(), query, false, visits);
+                if stream.pending() > MOST_PENDING || (index + 1 == frusta.len() && stream.pending() > 0) {
+                    stream.run(&tree.nodes, memory, leaves, bundles.as_flattened_mut(), visits);
                 }
             }
-            stream.run(tree, leaves, bundles.as_flattened_mut(), query, true, visits);
         });
     }
 }
