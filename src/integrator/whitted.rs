@@ -7,7 +7,7 @@ use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, RayPacket, Vector};
 use crate::scene::{View, limits};
 use crate::shade::{Lamp, Look};
 use crate::shape::Contact;
-use crate::simd::{LANES, Mask, Simd, set_bits, vectorized};
+use crate::simd::{F32, LANES, Mask, Simd, set_bits, vectorized};
 use crate::world::World;
 
 /// Eight hits that are being shaded.
@@ -18,6 +18,8 @@ struct Points<S: Simd> {
     live: Mask<S>,
     contact: Contact<S>,
     look: Look<S>,
+    glossy: bool,
+    highlight: F32<S>,
     /// The light that leaves towards the viewer, so far.
     radiance: Vector<S>,
     /// What the present lamp adds where it is not blocked.
@@ -94,6 +96,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
             }
             for points in &mut self.points[..count] {
                 points.radiance = world.materials.look(points.contact.material, &mut points.look);
+                points.glossy = (points.look.specular.abs().largest().greater(0.0) & points.live).any();
             }
             count
         });
@@ -102,23 +105,36 @@ impl<'a, S: Simd> Whitted<'a, S> {
     fn light(&mut self, lamp: &Lamp) {
         let (packets, shadows) = (self.queue.packets(), self.shadows.as_flattened_mut());
         let count = vectorized!(S, {
-            let mut count = 0;
-            for points in &mut self.points[..self.point_count] {
-                let contact = &points.contact;
-                let origin = contact.start_towards(lamp.bearing(contact.position));
+            // Short loops let the CPU overlap the square roots and powers of several packets.
+            let all = &mut self.points[..self.point_count];
+            for points in &mut *all {
+                let origin = points.contact.start_towards(lamp.bearing(points.contact.position));
                 let beam = lamp.beam(origin);
-                let incoming = packets[points.packet].direction;
-                points.gain =
-                    points.look.reflected(contact.shading_normal, incoming, beam.towards) * beam.colour;
-                let shown = (points.gain * self.queue.paths[points.packet].weight).abs().largest();
-                let matters = points.live & shown.greater(self.world.faintest_weight * lamp.brightness());
+                points.gain = beam.colour;
                 shadows[points.packet].aim(
                     packets[points.packet].primitive,
                     origin,
                     beam.towards,
                     beam.reach,
-                    matters,
+                    points.live,
                 );
+            }
+            for points in all.iter_mut().filter(|points| points.glossy) {
+                let (incoming, to_light) =
+                    (packets[points.packet].direction, shadows[points.packet].direction);
+                points.highlight = points.look.alignment(points.contact.shading_normal, incoming, to_light);
+            }
+            for points in all.iter_mut().filter(|points| points.glossy) {
+                points.highlight = points.highlight.power(points.look.shininess);
+            }
+            let mut count = 0;
+            for points in all {
+                let shadow = &mut shadows[points.packet];
+                let facing = points.contact.shading_normal.dot(shadow.direction).max(0.0);
+                points.gain *= points.look.specular.mul_add(points.highlight, points.look.diffuse * facing);
+                let shown = (points.gain * self.queue.paths[points.packet].weight).abs().largest();
+                let matters = points.live & shown.greater(self.world.faintest_weight * lamp.brightness());
+                (!matters).set(&mut shadow.far, DEAD);
                 count += matters.count();
             }
             count
@@ -177,8 +193,10 @@ impl<'a, S: Simd> Whitted<'a, S> {
                     self.next.close_bundle();
                 }
                 for points in &*bundle {
-                    let direction =
-                        packets[points.packet].direction.reflect(points.contact.shading_normal).unit();
+                    let direction = packets[points.packet]
+                        .direction
+                        .reflect(points.contact.shading_normal)
+                        .renormalized();
                     let paths = Paths { weight: points.gain, ..self.queue.paths[points.packet] };
                     self.next.push(
                         points.live,

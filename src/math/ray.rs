@@ -39,7 +39,7 @@ pub struct RayPacket<S: Simd> {
     /// The primitive that the ray starts from. If that is flat, the ray cannot hit it again.
     pub leaves: U32<S>,
     pub far: F32<S>,
-    /// `1 / direction`, for box tests. Set by `prepare`, like the next four.
+    /// `1 / direction`, for box tests. Set by `prepare`, like `shift`.
     pub inverse: Vector<S>,
     /// `-origin / direction`.
     pub shift: Vector<S>,
@@ -103,25 +103,38 @@ impl<S: Simd> RayPacket<S> {
         self.order = U32::default();
     }
 
-    /// Works out what the box and triangle tests need, along `axis` or each ray's own best axis.
+    /// Works out what the box test needs.
     #[inline(always)]
-    pub fn prepare(&mut self, axis: Option<usize>) {
-        let (direction, size) = (self.direction, self.direction.abs());
+    pub fn prepare(&mut self) {
         // A finite inverse keeps 0 x infinity out of the box test.
-        let inverse = each_axis!(i => size[i].max(1e-18).times_sign(direction[i]).reciprocal());
-        self.inverse = inverse;
-        self.shift = -self.origin * inverse;
-        if let Some(axis) = axis {
-            let axes = axes_from(axis);
-            self.axes = packed_axes(axis).into();
-            self.turned_origin = each_axis!(i => self.origin[axes[i]]);
-            for side in 0..2 {
-                self.slopes[side] = self.direction[axes[side + 1]] * self.inverse[axis];
-            }
+        let size = self.direction.abs();
+        self.inverse = each_axis!(i => size[i].max(1e-18).times_sign(self.direction[i]).reciprocal());
+        self.shift = -self.origin * self.inverse;
+    }
+
+    /// Has the prepared rays in `lanes`, or all of them, meet triangles along `axis`.
+    #[inline(always)]
+    pub fn turn_along(&mut self, axis: usize, lanes: Option<Mask<S>>) {
+        let axes = axes_from(axis);
+        let origin = each_axis!(i => self.origin[axes[i]]);
+        let slopes =
+            [self.direction[axes[1]] * self.inverse[axis], self.direction[axes[2]] * self.inverse[axis]];
+        let Some(lanes) = lanes else {
+            (self.axes, self.turned_origin, self.slopes) = (packed_axes(axis).into(), origin, slopes);
             return;
-        }
+        };
+        lanes.set(&mut self.axes, packed_axes(axis));
+        lanes.set(&mut self.turned_origin, origin);
+        lanes.set(&mut self.slopes[0], slopes[0]);
+        lanes.set(&mut self.slopes[1], slopes[1]);
+    }
+
+    /// Has each prepared ray meet triangles along its own best axis.
+    #[inline(always)]
+    pub fn turn_each(&mut self) {
+        let size = self.direction.abs();
         let along = [size[0].at_least(size[1].max(size[2])), size[1].at_least(size[2])];
-        let (direction, step) = (turn(direction, along), turn(inverse, along)[0]);
+        let (direction, step) = (turn(self.direction, along), turn(self.inverse, along)[0]);
         let not_x = along[1].select(U32::splat(packed_axes(1)), packed_axes(2).into());
         self.axes = along[0].select(packed_axes(0).into(), not_x);
         self.turned_origin = turn(self.origin, along);

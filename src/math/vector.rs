@@ -73,6 +73,12 @@ impl<S: Simd> Vector<S> {
         self * self.length().max(1e-30).reciprocal()
     }
 
+    /// Takes a vector that is of unit length but for rounding back to it, by one Newton step.
+    #[inline(always)]
+    pub fn renormalized(self) -> Self {
+        self * self.dot(self).mul_add(-0.5, 1.5)
+    }
+
     /// `self * factor + addend`.
     #[inline(always)]
     pub fn mul_add(self, factor: impl Into<Self>, addend: impl Into<Self>) -> Self {

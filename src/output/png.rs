@@ -1,11 +1,17 @@
 //! PNG, compressed on every core. The `png` crate compresses on one, which would be the longest
-//! serial step of a render, so strips go through its compressor separately and are spliced.
+//! serial step of a render, so strips go through its compressors separately and are spliced.
 
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
 use rayon::prelude::*;
+use simd_adler32::Adler32;
 use std::io::{self, Write};
+use std::mem::replace;
 
 const STRIP_BYTES: usize = 128 << 10;
 const ADLER_MODULUS: u64 = 65_521;
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
+const NO_FILTER: u8 = 0;
 const UP_FILTER: u8 = 2;
 
 /// Some rows, as an `IDAT` chunk of deflate blocks that end on a byte boundary.
@@ -29,6 +35,7 @@ pub fn encode([width, height]: [u32; 2], pixels: &[u8], stream: &mut dyn Write) 
     let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &[bit_depth, colour_type, 0, 0, 0]];
     stream.write_all(b"\x89PNG\r\n\x1a\n")?;
     stream.write_all(&chunk(b"IHDR", &header))?;
+    stream.write_all(&chunk(b"IDAT", &[&ZLIB_HEADER]))?;
     let mut checksum = 1;
     for strip in &strips {
         stream.write_all(&strip.chunk)?;
@@ -39,16 +46,25 @@ pub fn encode([width, height]: [u32; 2], pixels: &[u8], stream: &mut dyn Write) 
     stream.write_all(&chunk(b"IEND", &[]))
 }
 
-/// `above` is the row before the first, which only the image's first strip lacks.
+/// `above` is the row before the first, which the image's first strip lacks.
 fn compress(above: Option<&[u8]>, rows: &[u8], row_length: usize) -> io::Result<Strip> {
+    let mut strip = by_differences(above, rows, row_length)?;
+    if strip.chunk.len() > 2 * size_by_matches(rows, row_length) + 256 {
+        let other = by_matches(rows, row_length)?;
+        if other.chunk.len() < strip.chunk.len() {
+            strip = other;
+        }
+    }
+    Ok(strip)
+}
+
+/// Codes each byte's difference from the one above. Very fast, and good for smooth shading.
+fn by_differences<'a>(mut above: Option<&'a [u8]>, rows: &'a [u8], row_length: usize) -> io::Result<Strip> {
     let mut filtered = Vec::with_capacity(rows.len() + rows.len() / row_length);
-    let mut previous = above;
     for row in rows.chunks(row_length) {
         filtered.push(UP_FILTER);
-        match previous.replace(row) {
-            Some(previous) => {
-                filtered.extend(row.iter().zip(previous).map(|(byte, up)| byte.wrapping_sub(*up)))
-            }
+        match above.replace(row) {
+            Some(above) => filtered.extend(row.iter().zip(above).map(|(byte, up)| byte.wrapping_sub(*up))),
             None => filtered.extend_from_slice(row),
         }
     }
@@ -60,15 +76,42 @@ fn compress(above: Option<&[u8]>, rows: &[u8], row_length: usize) -> io::Result<
     // zeros up to a byte boundary, and a checksum. Clear the final flag, and follow with an empty
     // stored block, whose three header bits are zeros too.
     zlib[2] &= !1;
-    let (body, checksum) = zlib.split_last_chunk().ok_or(io::ErrorKind::UnexpectedEof)?;
+    let (body, checksum) = zlib[2..].split_last_chunk().ok_or(io::ErrorKind::UnexpectedEof)?;
     let has_room = body.last().is_some_and(|byte| byte.leading_zeros() >= 3);
     let empty_block = &[0, 0, 0, 0xff, 0xff][usize::from(has_room)..];
-    let body = if above.is_some() { &body[2..] } else { body };
-    Ok(Strip {
-        chunk: chunk(b"IDAT", &[body, empty_block]),
-        length: filtered.len(),
-        checksum: u32::from_be_bytes(*checksum),
-    })
+    let chunk = chunk(b"IDAT", &[body, empty_block]);
+    Ok(Strip { chunk, length: filtered.len(), checksum: u32::from_be_bytes(*checksum) })
+}
+
+/// Refers back to earlier pixels. Slower, but far smaller where a few colours meet at hard edges.
+fn by_matches(rows: &[u8], row_length: usize) -> io::Result<Strip> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+    let mut checksum = Adler32::new();
+    for part in rows.chunks(row_length).flat_map(|row| [&[NO_FILTER], row]) {
+        encoder.write_all(part)?;
+        checksum.write(part);
+    }
+    let chunk = chunk(b"IDAT", &[&encoder.flush_finish()?]);
+    Ok(Strip { chunk, length: rows.len() + rows.len() / row_length, checksum: checksum.finish() })
+}
+
+/// Guesses, from a few rows, how many bytes [`by_matches`] would give.
+fn size_by_matches(rows: &[u8], row_length: usize) -> usize {
+    const STEP: usize = 16;
+    let (mut recent, mut bits, mut looked_at) = ([0; 1024], 0, 0);
+    for row in rows.chunks(row_length).step_by(STEP) {
+        let mut previous = 0;
+        for &[red, green, blue] in row.as_chunks().0 {
+            let colour = u32::from_le_bytes([red, green, blue, 0]);
+            if replace(&mut previous, colour) != colour {
+                let seen =
+                    replace(&mut recent[(colour.wrapping_mul(0x9e37_79b1) >> 22) as usize], colour) == colour;
+                bits += if seen { 14 } else { 24 };
+            }
+        }
+        looked_at += row_length;
+    }
+    bits / 8 * rows.len() / looked_at
 }
 
 /// The Adler-32 of some bytes and then a strip's.

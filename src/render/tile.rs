@@ -56,7 +56,10 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
             let y = F32::<S>::new([0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0])
                 .mul_add(TILE_SIDE as f32, corner[1] as f32);
             let (origin, direction) = self.projector.rays([x, y]);
-            queue.push_camera(0, !Mask::default(), origin, direction);
+            // Twice, since so few rays would not be given a frustum.
+            for packet in 0..2 {
+                queue.push_camera(packet, !Mask::default(), origin, direction);
+            }
             queue.close_bundle();
         });
         self.world.may_hit_between(walker, queue.bundles())

@@ -50,15 +50,10 @@ impl<S: Simd> Look<S> {
         Vector::at(rows, 0)
     }
 
-    /// The share of a light's colour that goes back along `incoming`, by Lambert and Blinn.
+    /// The cosine that a highlight is a power of.
     #[inline(always)]
-    pub fn reflected(&self, normal: Vector<S>, incoming: Vector<S>, to_light: Vector<S>) -> Vector<S> {
-        let matt = self.diffuse * normal.dot(to_light).max(0.0);
-        if !self.specular.abs().largest().greater(0.0).any() {
-            return matt;
-        }
+    pub fn alignment(&self, normal: Vector<S>, incoming: Vector<S>, to_light: Vector<S>) -> F32<S> {
         let half = to_light - incoming;
-        let highlight = (normal.dot(half) / half.length()).min(1.0).power(self.shininess);
-        self.specular.mul_add(highlight, matt)
+        (normal.dot(half) / half.length()).clamp(0.0, 1.0)
     }
 }

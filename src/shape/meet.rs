@@ -50,7 +50,7 @@ impl<'a, P: Primitive> Test<'a, P> {
     /// Eight rays against one primitive, for each packet and each of `primitives`.
     #[inline(always)]
     fn by_packet<S: Simd>(self, leaf: Leaf, primitives: u8, bundle: &mut Bundle<S>, mut rays: u64) {
-        let axes = bundle[0].axes(0);
+        let axes = shared_axes(bundle, rays);
         for lane in set_bits(primitives) {
             let mut rows = [F32::default(); MOST_ROWS];
             let leaf_rows = self.tables.leaf_rows::<P>(leaf);
@@ -121,7 +121,7 @@ impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
                 && leaf.count > 1
             {
                 primitives &= P::in_frustum::<S>(
-                    Turned::<P>::new(test.tables.leaf_rows::<P>(leaf), bundle[0].axes(0)),
+                    Turned::<P>::new(test.tables.leaf_rows::<P>(leaf), shared_axes(bundle, rays)),
                     frustum,
                 )
                 .bits();
@@ -167,4 +167,11 @@ impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
     fn are_few(&self) -> bool {
         self.few
     }
+}
+
+/// The axes of rays that have a frustum.
+#[inline(always)]
+fn shared_axes<S: Simd>(bundle: &Bundle<S>, rays: u64) -> [usize; 3] {
+    let ray = rays.trailing_zeros() as usize % BUNDLE_RAYS;
+    bundle[ray / LANES].axes(ray % LANES)
 }

@@ -63,7 +63,7 @@ impl Primitive for Sphere {
         let (centre, radius) = (frustum.see(each_axis!(i => sphere.get(frustum.axes()[i]))), sphere.get(3));
         let (x, y) = (centre.across[0].abs(), centre.across[1].abs());
         let depths = [centre.depth - radius, centre.depth + radius];
-        let ([width, height], touches) = frustum.half_widths(depths, x.max(y) + radius);
+        let ([width, height], touches) = frustum.half_widths(depths, x.max(y) + centre.depth.abs() + radius);
         touches
             & x.at_most(radius.mul_add(frustum.stretch(0), width))
             & y.at_most(radius.mul_add(frustum.stretch(1), height))

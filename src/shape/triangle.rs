@@ -99,7 +99,7 @@ impl Primitive for Triangle {
         let (x, y) = (each_axis!(i => seen[i].across[0]), each_axis!(i => seen[i].across[1]));
         let depth = each_axis!(i => seen[i].depth);
         let (left, right, bottom, top) = (x.smallest(), x.largest(), y.smallest(), y.largest());
-        let size = right.max(top).max(-left.min(bottom));
+        let size = right.max(top).max(-left.min(bottom)) + depth.abs().largest();
         let ([width, height], mut touches) = frustum.half_widths([depth.smallest(), depth.largest()], size);
         touches &= left.max(-right).at_most(width) & bottom.max(-top).at_most(height);
         let (mut lowest, mut highest) = (F32::default(), F32::default());

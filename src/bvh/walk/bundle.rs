@@ -4,7 +4,7 @@
 use super::stream::Stream;
 use super::{Frustum, Leaves, Memory, Visits, slab};
 use crate::bvh::tree::{Child, Node, Tree};
-use crate::math::{Bundle, Vector, each_axis};
+use crate::math::{BUNDLE_PACKETS, Bundle, RayPacket, Vector, each_axis};
 use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits};
 use std::hint::select_unpredictable;
 
@@ -143,11 +143,23 @@ impl BundleWalk {
 fn rays_in_box<S: Simd>(node: &Node, lane: usize, bundle: &Bundle<S>, rays: u64) -> u64 {
     let low = each_axis!(axis => F32::splat(node.low[axis].0[lane]));
     let high = each_axis!(axis => F32::splat(node.high[axis].0[lane]));
-    let mut inside = 0;
-    for flag in set_bits(packet_flags(rays)) {
-        let packet = &bundle[flag / LANES];
-        let (_, hit) = slab::enter([low, high], packet.inverse, packet.shift, packet.far);
-        inside |= u64::from(hit.bits()) << (flag / LANES * LANES);
+    let flags = packet_flags(rays);
+    let (first, last) = (flags.trailing_zeros() as usize / LANES, flags.ilog2() as usize / LANES);
+    let ends = inside(&bundle[first % BUNDLE_PACKETS], first, [low, high])
+        | inside(&bundle[last], last, [low, high]);
+    let end_rays = rays & (0xff << (first * LANES) | 0xff << (last * LANES));
+    // If both corners of the block are inside, the rest seldom pay for their tests.
+    if ends & end_rays == end_rays {
+        return rays;
     }
-    inside & rays
+    let mut found = ends;
+    for flag in set_bits(flags & !packet_flags(end_rays)) {
+        found |= inside(&bundle[flag / LANES], flag / LANES, [low, high]);
+    }
+    found & rays
+}
+
+#[inline(always)]
+fn inside<S: Simd>(packet: &RayPacket<S>, index: usize, corners: [Vector<S>; 2]) -> u64 {
+    u64::from(slab::enter(corners, packet.inverse, packet.shift, packet.far).1.bits()) << (index * LANES)
 }

@@ -4,16 +4,10 @@
 //! it fits rays that share an origin, a target or a direction, and rays that nearly do.
 
 use crate::bvh::tree::Node;
-use crate::math::{BUNDLE_RAYS, Bundle, ROUNDING, Vector, axes_from};
+use crate::math::{BUNDLE_PACKETS, Bundle, ROUNDING, Vector, axes_from};
 use crate::simd::{F32, LANES, Mask, Simd, U32};
 use glam::Vec3;
 
-/// Fewer rays than this go faster one by one.
-const FEWEST_RAYS: u32 = 6;
-/// Every ray must advance at least this fast along the axis.
-const SLOWEST_PROGRESS: f32 = 0.25;
-/// Rays whose slopes differ by more than this have nothing in common.
-const WIDEST_SPREAD: f32 = 1.0;
 /// Covers the rounding in a side, relative to the coordinates that went into it.
 const MARGIN: f32 = 32.0 * ROUNDING;
 
@@ -40,30 +34,20 @@ pub struct Seen<S: Simd> {
 }
 
 impl Frustum {
-    /// Prepares the bundle, whose live rays are `rays`, and bounds them if they travel together.
+    /// Bounds some of a bundle's rays, inside `bounds`. They must be turned along `axis`, and all
+    /// advance along it in the direction of `sign`.
     #[inline(always)]
-    pub fn prepare<S: Simd>(bundle: &mut Bundle<S>, rays: u64, bounds: [Vec3; 2]) -> Option<Self> {
-        let sample = rays.trailing_zeros() as usize % BUNDLE_RAYS;
-        let direction = bundle[sample / LANES].direction.lane(sample % LANES);
-        let axis = direction.abs().max_position();
-        let ([_, across @ ..], sign) = (axes_from(axis), 1f32.copysign(direction[axis]));
-
+    pub fn around<S: Simd>(bundle: &Bundle<S>, rays: u64, axis: usize, sign: f32, bounds: [Vec3; 2]) -> Self {
+        let [_, across @ ..] = axes_from(axis);
         let infinity = F32::<S>::splat(f32::INFINITY);
-        let (mut slowest, mut first, mut latest_start, mut latest_end) =
-            (infinity, infinity, -infinity, -infinity);
-        for packet in &*bundle {
-            let progress = (packet.direction[axis] * sign).or_nan(packet.live());
-            let from = (packet.origin[axis] * sign).or_nan(packet.live());
-            slowest = progress.min(slowest);
+        let (mut first, mut latest_start, mut latest_end) = (infinity, -infinity, -infinity);
+        let mut starts = [infinity; BUNDLE_PACKETS];
+        for (index, packet) in bundle.iter().enumerate() {
+            starts[index] = packet.turned_origin[0].or_nan(Mask::from_bits((rays >> (index * LANES)) as u8));
+            let from = starts[index] * sign;
             first = from.min(first);
             latest_start = from.max(latest_start);
-            latest_end = packet.far.mul_add(progress, from).max(latest_end);
-        }
-        if rays.count_ones() < FEWEST_RAYS || slowest.less(SLOWEST_PROGRESS).any() {
-            for packet in bundle {
-                packet.prepare(None);
-            }
-            return None;
+            latest_end = packet.far.mul_add(packet.direction[axis].abs(), from).max(latest_end);
         }
         let (start, latest_start) = (first.smallest()[0], -(-latest_start).smallest()[0]);
         let last = (sign * bounds[0][axis]).max(sign * bounds[1][axis]);
@@ -72,9 +56,8 @@ impl Frustum {
         let length = ((end - start).max(0.0) + MARGIN * (reach + end.abs())).max(1e-18);
 
         let (mut low, mut high) = ([infinity; 4], [-infinity; 4]);
-        for packet in bundle {
-            packet.prepare(Some(axis));
-            let back = (F32::splat(start * sign) - packet.origin[axis]).or_nan(packet.live());
+        for (packet, from) in bundle.iter().zip(starts) {
+            let back = F32::splat(start * sign) - from;
             for side in 0..2 {
                 let near = packet.slopes[side].mul_add(back, packet.turned_origin[side + 1]);
                 let far = packet.slopes[side].mul_add(length * sign, near);
@@ -90,12 +73,9 @@ impl Frustum {
         let size = size + size.permute(near_half) + F32::splat(length).only(Mask::from_bits(0xf0));
         let corners = (size + reach).mul_add(-MARGIN, corners) * outwards;
         let slope = (corners.exchange(4) - corners) / length;
-        if (slope[2] - slope[0]).max(slope[3] - slope[1]) > WIDEST_SPREAD {
-            return None;
-        }
         let inverse_slope = slope.abs().max(1e-18).times_sign(slope).reciprocal();
         let entering = infinity.times_sign(-inverse_slope * outwards);
-        Some(Self {
+        Self {
             axis,
             across,
             sign,
@@ -105,7 +85,7 @@ impl Frustum {
             slope: low_half(slope),
             inverse_slope: low_half(inverse_slope),
             entering: low_half(entering),
-        })
+        }
     }
 
     /// The depth at which the frustum enters each of a node's boxes, and whether it does.
@@ -150,10 +130,10 @@ impl Frustum {
     }
 
     /// How far the sides get from the middle ray between two depths, and whether the frustum
-    /// reaches those depths at all. `size` bounds the sheared coordinates that will be compared.
+    /// reaches those depths at all. `size` bounds the sheared coordinates, depths included.
     #[inline(always)]
     pub fn half_widths<S: Simd>(&self, [near, far]: [F32<S>; 2], size: F32<S>) -> ([F32<S>; 2], Mask<S>) {
-        let margin = (size + far.max(-near)) * MARGIN;
+        let margin = size * MARGIN;
         let (near, far) = (near.max(0.0), far.min(self.length));
         let mut widths = [margin; 2];
         for (side, width) in widths.iter_mut().enumerate() {

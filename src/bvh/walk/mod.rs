@@ -3,6 +3,7 @@
 
 mod bundle;
 mod frustum;
+mod group;
 mod slab;
 mod stream;
 
@@ -15,6 +16,7 @@ use crate::math::{BUNDLE_RAYS, Bundle, RayPacket};
 use crate::simd::{LANES, Simd, set_bits, vectorized};
 use bundle::BundleWalk;
 use glam::Vec3;
+use group::Group;
 use stream::Stream;
 
 /// Even rays with no frustum share the top of the tree, if there are this many.
@@ -109,7 +111,7 @@ impl Visits {
 /// One thread's working memory for walks.
 #[derive(Default)]
 pub struct Walker {
-    frusta: Vec<Option<Frustum>>,
+    groups: Vec<Group>,
     bundle: BundleWalk,
     stream: Stream,
     pub visits: Option<Visits>,
@@ -118,18 +120,17 @@ pub struct Walker {
 impl Walker {
     /// Readies rays for walks through any trees inside `bounds`.
     pub fn prepare<S: Simd>(&mut self, bundles: &mut [Bundle<S>], bounds: [Vec3; 2]) {
-        self.frusta.clear();
+        self.groups.clear();
         vectorized!(S, {
-            for bundle in bundles {
-                let rays = bundle::live_rays(bundle);
-                self.frusta.push(if rays != 0 { Frustum::prepare(bundle, rays, bounds) } else { None });
+            for (index, bundle) in bundles.iter_mut().enumerate() {
+                group::divide(index, bundle, bounds, &mut self.groups);
             }
         });
     }
 
     /// Whether any ray between those of the first prepared bundle could reach a leaf.
     pub fn may_reach_leaf<S: Simd>(&self, tree: &Tree) -> bool {
-        let Some(Some(frustum)) = self.frusta.first() else { return true };
+        let [Group { frustum: Some(frustum), .. }] = &self.groups[..] else { return true };
         vectorized!(S, {
             // Giving up when the stack is full only costs a trace that finds nothing.
             let (mut stack, mut top) = ([Child(0); 64], 1);
@@ -150,19 +151,19 @@ impl Walker {
 
     /// Takes the prepared rays to every leaf that they may hit.
     pub fn walk<S: Simd>(&mut self, tree: &Tree, leaves: &mut dyn Leaves<S>, bundles: &mut [Bundle<S>]) {
-        let Self { frusta, bundle: walk, stream, visits } = self;
+        let Self { groups, bundle: walk, stream, visits } = self;
         let (few, memory) = (leaves.are_few(), Memory::of(tree, leaves));
         vectorized!(S, {
-            for (index, frustum) in frusta.iter().enumerate() {
-                let (bundle, first_ray) = (&mut bundles[index], index * BUNDLE_RAYS);
-                let rays = bundle::live_rays(bundle);
+            for (index, Group { bundle, rays, frustum }) in groups.iter().enumerate() {
+                let (bundle, first_ray) = (&mut bundles[*bundle], bundle * BUNDLE_RAYS);
+                let rays = rays & bundle::live_rays(bundle);
                 if frustum.is_none() && !few && rays.count_ones() < FEWEST_SCATTERED {
                     stream.admit::<S>(first_ray, rays, Child(0));
                 } else if rays != 0 {
                     let job = bundle::Job { tree, frustum: frustum.as_ref(), few, memory, first_ray };
                     walk.run(&job, bundle, rays, leaves, stream, visits);
                 }
-                if stream.pending() > MOST_PENDING || (index + 1 == frusta.len() && stream.pending() > 0) {
+                if stream.pending() > MOST_PENDING || (index + 1 == groups.len() && stream.pending() > 0) {
                     stream.run(&tree.nodes, memory, leaves, bundles.as_flattened_mut(), visits);
                 }
             }
