@@ -440,8 +440,7 @@ impl<S: Simd> Mask<S> {
     /// Overwrites the active lanes of `target`.
     #[inline(always)]
     pub fn set<T: Select<S> + Copy>(self, target: &mut T, value: impl Into<T>) {
-        // Left alone, LLVM makes this a masked store, which takes 40 micro-operations on AMD CPUs.
-        *target = T::select(Self(S::opaque(self.0)), value.into(), *target);
+        *target = T::select(self, value.into(), *target);
     }
 }
 

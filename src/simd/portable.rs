@@ -47,7 +47,6 @@ impl Simd for Portable {
         or(a, b) = a | b;
         xor(a, b) = a ^ b;
         select(mask, yes, no) = mask.select(yes, no);
-        opaque(a) = a;
         integer_add(a, b) = signed(a) + signed(b);
         integer_sub(a, b) = signed(a) - signed(b);
         integer_mul(a, b) = signed(a) * signed(b);

@@ -32,8 +32,6 @@ pub trait Simd: Copy + Default + Send + Sync + 'static {
     fn or(a: Self::Register, b: Self::Register) -> Self::Register;
     fn xor(a: Self::Register, b: Self::Register) -> Self::Register;
     fn select(mask: Self::Register, yes: Self::Register, no: Self::Register) -> Self::Register;
-    /// `a`, with its origin hidden from the optimiser.
-    fn opaque(a: Self::Register) -> Self::Register;
     fn sign_bits(a: Self::Register) -> u8;
 
     fn integer_add(a: Self::Register, b: Self::Register) -> Self::Register;

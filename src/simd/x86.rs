@@ -60,6 +60,8 @@ macro_rules! as_integers {
     };
 }
 
+/// Hides a value's origin from LLVM, which would otherwise join a blend and a store into a masked
+/// store. That takes 40 micro-operations on AMD CPUs.
 #[inline]
 #[target_feature(enable = "avx")]
 fn opaque(mut register: __m256) -> __m256 {
@@ -95,8 +97,7 @@ impl<F: Features> Simd for X86<F> {
         and(a, b) = _mm256_and_ps(a, b);
         or(a, b) = _mm256_or_ps(a, b);
         xor(a, b) = _mm256_xor_ps(a, b);
-        select(mask, yes, no) = _mm256_blendv_ps(no, yes, mask);
-        opaque(a) = opaque(a);
+        select(mask, yes, no) = opaque(_mm256_blendv_ps(no, yes, mask));
         sign_bits(a) -> u8 = _mm256_movemask_ps(a) as u8;
         integer_add(a, b) = as_integers!(_mm256_add_epi32(a, b));
         integer_sub(a, b) = as_integers!(_mm256_sub_epi32(a, b));
