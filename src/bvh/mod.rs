@@ -5,5 +5,5 @@ mod tree;
 mod walk;
 
 pub use build::{Cells, SubtreeBuilder, packed_box};
-pub use tree::{Leaf, MAX_PRIMITIVES, Tree};
+pub use tree::{Leaf, Tree};
 pub use walk::{Arrivals, Frustum, Leaves, Visits, Walker, live_packets, packet_flags};

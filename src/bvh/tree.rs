@@ -1,11 +1,8 @@
 //! The finished tree.
 
-use crate::simd::{F32, LANES, Mask, Row, Simd, U32};
+use crate::simd::{F32, LANES, Mask, Row, Simd};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-
-/// What fits in a [`Child`].
-pub const MAX_PRIMITIVES: usize = 1 << 27;
 
 /// A run of one to eight primitives.
 #[derive(Clone, Copy, Debug)]
@@ -89,8 +86,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The number of nodes and leaves that a random line through the bounds is expected to visit.
-    pub fn surface_area_cost(&self) -> f64 {
+    /// The number of nodes and leaves that a random line through `bounds` is expected to visit.
+    pub fn surface_area_cost(&self, bounds: [Vec3; 2]) -> f64 {
         let area = |[low, high]: [Vec3; 2]| {
             let size = (high - low).as_dvec3();
             size.x * size.y + size.y * size.z + size.z * size.x
@@ -99,6 +96,6 @@ impl Tree {
             let used = (0..LANES).filter(|&lane| node.child(lane) != Child::NONE);
             used.map(|lane| area(node.corners(lane)))
         });
-        1.0 + children.sum::<f64>() / area(self.bounds).max(f64::MIN_POSITIVE)
+        1.0 + children.sum::<f64>() / area(bounds).max(f64::MIN_POSITIVE)
     }
 }

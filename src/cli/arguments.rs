@@ -1,5 +1,8 @@
 //! The command line's grammar.
 
+use super::bench::Bench;
+use super::diff::Diff;
+use super::generate::Generate;
 use clap::{ArgAction, Args, Parser, value_parser};
 use octaray::{Backend, Format, Region, View, limits};
 use std::path::PathBuf;
@@ -29,6 +32,12 @@ pub struct Arguments {
 pub enum Subcommand {
     /// Read scenes and report their problems, without rendering
     Check(Check),
+    /// Time the standard suite, or your own scenes
+    Bench(Bench),
+    /// Write a benchmark scene of any size in the core language
+    Generate(Generate),
+    /// Compare two images
+    Diff(Diff),
 }
 
 #[derive(Args)]
@@ -71,7 +80,7 @@ pub struct Render {
     pub overrides: Overrides,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Reading {
     /// Treat warnings as errors
     #[arg(long)]

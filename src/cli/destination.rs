@@ -55,14 +55,14 @@ impl Destination {
     pub fn is_standard_output(&self) -> bool {
         is_standard_stream(&self.path)
     }
+}
 
-    /// Finds a missing or read-only folder before the work is done.
-    pub fn check(&self) -> Result<()> {
-        if self.is_standard_output() {
-            return Ok(());
-        }
-        interrupt::deferred(|| check_writable(&self.path).with_context(|| cannot_write(&self.path)))
+/// Finds a missing or read-only folder before the work is done.
+pub fn check_destination(path: &Path) -> Result<()> {
+    if is_standard_stream(path) {
+        return Ok(());
     }
+    interrupt::deferred(|| check_writable(path).with_context(|| cannot_write(path)))
 }
 
 /// Writes a file whole, or standard output if `path` is `-`.

@@ -21,6 +21,11 @@ pub fn requested() -> bool {
     REQUESTED.load(SeqCst)
 }
 
+/// Fails if Ctrl-C has been pressed.
+pub fn check() -> Result<(), RenderError> {
+    if requested() { Err(RenderError::Cancelled) } else { Ok(()) }
+}
+
 /// Runs `work` with Ctrl-C put off until it returns.
 pub fn deferred<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
     let before = AT_ONCE.swap(false, SeqCst);

@@ -1,11 +1,15 @@
 //! Flags, messages and subcommands. Everything here goes through the library's public API.
 
 mod arguments;
+mod bench;
 mod check;
 mod destination;
+mod diff;
 mod failure;
+mod generate;
 mod interrupt;
 mod load;
+mod machine;
 mod messages;
 mod render;
 
@@ -30,5 +34,8 @@ fn dispatch(arguments: Arguments) -> Result<()> {
     match arguments.subcommand {
         None => render::run(&arguments.render, &arguments.common),
         Some(Subcommand::Check(check)) => check::run(&check),
+        Some(Subcommand::Bench(bench)) => bench.run(&arguments.common),
+        Some(Subcommand::Generate(generate)) => generate.run(),
+        Some(Subcommand::Diff(diff)) => diff.run(),
     }
 }

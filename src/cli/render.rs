@@ -1,7 +1,7 @@
 //! `octaray SCENE`.
 
 use super::arguments::{Common, Render};
-use super::destination::{Destination, print, write_to};
+use super::destination::{Destination, check_destination, print, write_to};
 use super::failure::Usage;
 use super::load::load;
 use super::messages::{Progress, mention};
@@ -37,7 +37,7 @@ pub fn run(arguments: &Render, common: &Common) -> Result<()> {
     let mut stopwatch = Stopwatch::start();
     let parsed = load(path, &arguments.reading)?;
     let destination = given.map_or_else(|| Destination::named_by(path, &parsed, arguments.format), Ok)?;
-    destination.check()?;
+    check_destination(&destination.path)?;
     let mut view = parsed.scene.view.clone();
     arguments.overrides.apply(&mut view);
     let primitives = parsed.scene.primitive_count();
@@ -75,6 +75,7 @@ pub fn run(arguments: &Render, common: &Common) -> Result<()> {
             "output": destination.path.to_string_lossy(), "width": width, "height": height,
             "primitives": primitives, "rays": rays, "threads": threads, "simd": simd,
             "parse_ms": parse_ms, "build_ms": build_ms, "render_ms": render_ms, "write_ms": write_ms,
+            "peak_memory_bytes": super::machine::peak_memory(),
         }));
     }
     mention(format_args!(

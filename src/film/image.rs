@@ -1,5 +1,7 @@
 //! An image in memory.
 
+use glam::Vec3;
+
 /// Added before truncation, so that a value such as 0.2 does not lose a step to rounding.
 pub const BYTE_BIAS: f32 = 1.0 / 8192.0;
 
@@ -67,6 +69,25 @@ impl Image {
             Pixels::Bytes(bytes) => bytes.into(),
             Pixels::Floats(floats) => floats.iter().copied().map(to_byte).collect(),
         }
+    }
+
+    /// Each pixel's colour, where 1 is full brightness. `as_bytes` clamps and truncates it first.
+    pub fn colours(&self, as_bytes: bool) -> impl Iterator<Item = Vec3> {
+        let channel = move |index: usize| match &self.pixels {
+            Pixels::Floats(floats) if !as_bytes => floats[index],
+            Pixels::Floats(floats) => f32::from(to_byte(floats[index])) / 255.0,
+            Pixels::Bytes(bytes) => f32::from(bytes[index]) / 255.0,
+        };
+        let pixels = 0..self.size[0] as usize * self.size[1] as usize;
+        pixels.map(move |pixel| Vec3::from([0, 1, 2].map(|offset| channel(3 * pixel + offset))))
+    }
+
+    /// A hash of the pixels, to tell whether two renders are the same.
+    pub fn digest(&self) -> u128 {
+        twox_hash::XxHash3_128::oneshot(match &self.pixels {
+            Pixels::Bytes(bytes) => bytes,
+            Pixels::Floats(floats) => bytemuck::cast_slice(floats),
+        })
     }
 
     /// The pixels as numbers, where 1 is full brightness.

@@ -57,7 +57,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
     /// Adds the light that arrives along each queued ray to its sample.
     pub fn run(&mut self, samples: &mut [Vector<S>]) {
         for depth in 0..=self.max_depth {
-            self.world.nearest(&mut self.walker, self.queue.bundles());
+            self.world.find_nearest(&mut self.walker, self.queue.bundles());
             self.find_points();
             if self.point_count == 0 {
                 return;
@@ -143,7 +143,7 @@ impl<'a, S: Simd> Whitted<'a, S> {
             return;
         }
         self.counts.shadow += count as u64;
-        self.world.occluded(&mut self.walker, &mut self.shadows[..packets.len() / BUNDLE_PACKETS]);
+        self.world.find_occluded(&mut self.walker, &mut self.shadows[..packets.len() / BUNDLE_PACKETS]);
         vectorized!(S, {
             for points in &mut self.points[..self.point_count] {
                 points.radiance += points.gain.only(self.shadows.as_flattened()[points.packet].live());

@@ -6,6 +6,25 @@ use glam::{DAffine3, DMat3, DVec3};
 use std::ops::Range;
 use std::sync::Arc;
 
+/// One of the core language's shapes, in the scene's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Primitive {
+    /// Three corners.
+    Triangle([DVec3; 3]),
+    /// The unit sphere under this transform.
+    Ellipsoid(DAffine3),
+}
+
+impl Primitive {
+    /// A box around it.
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Triangle(corners) => Bounds::of(*corners),
+            Self::Ellipsoid(transform) => Bounds::around(DVec3::ZERO, DVec3::ONE).transformed(transform),
+        }
+    }
+}
+
 /// Indices into the geometry's transforms and the scene's materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
@@ -102,19 +121,25 @@ impl Geometry {
         Ok(())
     }
 
-    /// The box around one primitive of an item.
-    pub fn primitive_bounds(&self, item: &Item, index: u32) -> Bounds {
+    pub fn primitive(&self, item: &Item, index: u32) -> Option<Primitive> {
         let transform = &self.transforms[item.placement.transform as usize];
         match item.form {
             Form::Faces(mesh) => {
                 let corners = self.meshes[mesh as usize].corners(index as usize);
-                Bounds::of(corners.map(|corner| transform.transform_point3(corner)))
+                Some(Primitive::Triangle(corners.map(|corner| transform.transform_point3(corner))))
             }
             Form::Spheres => {
                 let [x, y, z, radius] = self.spheres[index as usize];
-                Bounds::around(DVec3::new(x, y, z), DVec3::splat(radius.abs())).transformed(transform)
+                let local =
+                    DAffine3::from_mat3_translation(DMat3::IDENTITY * radius.abs(), DVec3::new(x, y, z));
+                Some(Primitive::Ellipsoid(*transform * local))
             }
         }
+    }
+
+    /// The box around one primitive of an item.
+    pub fn primitive_bounds(&self, item: &Item, index: u32) -> Bounds {
+        self.primitive(item, index).map_or(Bounds::EMPTY, |primitive| primitive.bounds())
     }
 
     /// Whether a matrix squashes space to a plane or less.

@@ -8,6 +8,7 @@ mod material;
 mod mesh;
 
 pub use camera::Camera;
+pub use geometry::Primitive;
 pub(crate) use geometry::{Form, Geometry, Item, Placement};
 pub use light::Light;
 pub use material::Material;
@@ -99,6 +100,14 @@ impl Scene {
     /// The number of triangles and other shapes.
     pub fn primitive_count(&self) -> usize {
         self.geometry.primitive_count
+    }
+
+    /// The primitives in the order that they were added, for another tracer to build on. `None` if
+    /// the scene has more than triangles, spheres and ellipsoids.
+    pub fn primitives(&self) -> Option<Vec<Primitive>> {
+        let each =
+            self.geometry.items.iter().flat_map(|item| item.range.clone().map(move |index| (item, index)));
+        each.map(|(item, index)| self.geometry.primitive(item, index)).collect()
     }
 
     pub(crate) fn place(

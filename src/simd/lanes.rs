@@ -159,12 +159,6 @@ macro_rules! numbers {
                 Self(S::permute(self.0, order.0))
             }
 
-            /// All bits set outside `mask`: as a float, a NaN that `min` and `max` pass over.
-            #[inline(always)]
-            pub fn or_nan(self, mask: Mask<S>) -> Self {
-                Self(S::or(self.0, (!mask).0))
-            }
-
             /// Zero outside `mask`.
             #[inline(always)]
             pub fn only(self, mask: Mask<S>) -> Self {
@@ -269,6 +263,12 @@ impl<S: Simd> F32<S> {
     #[inline(always)]
     pub fn times_sign(self, sign: Self) -> Self {
         (self.to_bits() ^ (sign.to_bits() & SIGN)).as_float()
+    }
+
+    /// NaN outside `mask`, which `min` and `max` pass over.
+    #[inline(always)]
+    pub fn or_nan(self, mask: Mask<S>) -> Self {
+        Self(S::or(self.0, (!mask).0))
     }
 
     /// NaN becomes `low`.

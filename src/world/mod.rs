@@ -1,8 +1,11 @@
 //! A scene lowered for tracing, and the queries on it.
 
+mod cast;
 mod lower;
 mod sources;
 mod surface;
+
+pub use cast::{Effort, Hit, Ray, Tracer};
 
 use crate::bvh::Walker;
 use crate::math::{Bundle, Frame, Query};
@@ -41,8 +44,14 @@ impl World {
         self.backend
     }
 
+    /// The surface area heuristic's cost: the nodes and leaves that a random line through the
+    /// scene's bounds is expected to visit if it hits nothing.
+    pub fn tree_cost(&self) -> f64 {
+        self.soups.iter().map(|soup| soup.tree.surface_area_cost(self.bounds)).sum()
+    }
+
     /// Finds each live ray's closest hit.
-    pub(crate) fn nearest<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
+    pub(crate) fn find_nearest<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
         vectorized!(S, {
             for packet in bundles.as_flattened_mut() {
                 packet.forget_hits();
@@ -52,7 +61,7 @@ impl World {
     }
 
     /// Ends each live ray that hits anything.
-    pub(crate) fn occluded<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
+    pub(crate) fn find_occluded<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
         self.trace(walker, bundles, Query::Occluded);
     }
 

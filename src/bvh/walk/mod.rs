@@ -87,6 +87,17 @@ pub struct Visits {
 }
 
 impl Visits {
+    /// The totals of both.
+    pub fn merge(self, other: Self) -> Self {
+        Self {
+            nodes: self.nodes + other.nodes,
+            primitives: self.primitives + other.primitives,
+            busy_lanes: self.busy_lanes + other.busy_lanes,
+            lanes: self.lanes + other.lanes,
+            per_ray: Vec::new(),
+        }
+    }
+
     fn count_ray(&mut self, ray: usize, leaf: Option<Leaf>) {
         self.per_ray.resize(self.per_ray.len().max(ray + 1), 0);
         self.per_ray[ray] += 1;

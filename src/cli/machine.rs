@@ -1,0 +1,15 @@
+//! Facts about this computer and this process.
+
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+pub fn processor() -> String {
+    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    system.cpus().first().map_or("unknown", |processor| processor.brand().trim()).to_owned()
+}
+
+/// The most memory that this process has held, in bytes. Only Linux tells.
+pub fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes << 10)
+}
