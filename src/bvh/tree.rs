@@ -1,5 +1,6 @@
 //! The finished tree.
 
+use crate::math::Bounds;
 use crate::simd::{F32, LANES, Mask, Row, Simd};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -66,9 +67,12 @@ impl Node {
         Child(self.children[lane])
     }
 
-    /// The corners of one box.
-    pub fn corners(&self, lane: usize) -> [Vec3; 2] {
-        [self.low, self.high].map(|rows| Vec3::from(rows.map(|row| row.0[lane])))
+    /// Each child, with the corners of its box.
+    fn boxes(&self) -> impl Iterator<Item = (Child, [Vec3; 2])> {
+        let corners = |lane: usize| [self.low, self.high].map(|rows| Vec3::from(rows.map(|row| row.0[lane])));
+        (0..LANES)
+            .map(move |lane| (self.child(lane), corners(lane)))
+            .filter(|&(child, _)| child != Child::NONE)
     }
 
     #[inline(always)]
@@ -86,16 +90,27 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Every leaf, with the corners of its box.
+    pub fn leaves(&self) -> impl Iterator<Item = (Leaf, [Vec3; 2])> {
+        self.nodes
+            .iter()
+            .flat_map(Node::boxes)
+            .filter(|(child, _)| child.is_leaf())
+            .map(|(child, corners)| (child.leaf(), corners))
+    }
+
+    /// The boxes of the root's children.
+    pub fn top_boxes(&self) -> impl Iterator<Item = Bounds> {
+        self.nodes[0].boxes().map(|(_, [low, high])| Bounds { low: low.as_dvec3(), high: high.as_dvec3() })
+    }
+
     /// The number of nodes and leaves that a random line through `bounds` is expected to visit.
     pub fn surface_area_cost(&self, bounds: [Vec3; 2]) -> f64 {
         let area = |[low, high]: [Vec3; 2]| {
             let size = (high - low).as_dvec3();
             size.x * size.y + size.y * size.z + size.z * size.x
         };
-        let children = self.nodes.iter().flat_map(|node| {
-            let used = (0..LANES).filter(|&lane| node.child(lane) != Child::NONE);
-            used.map(|lane| area(node.corners(lane)))
-        });
+        let children = self.nodes.iter().flat_map(Node::boxes).map(|(_, corners)| area(corners));
         1.0 + children.sum::<f64>() / area(bounds).max(f64::MIN_POSITIVE)
     }
 }

@@ -1,17 +1,23 @@
-//! The command line's grammar.
+//! The command line's grammar, and the flags that several commands share.
 
 use super::bench::Bench;
+use super::check::Check;
+use super::cluster::{Merge, Submit};
 use super::diff::Diff;
 use super::generate::Generate;
+use super::render::Render;
+use super::view::Viewer;
 use clap::{ArgAction, Args, Parser, value_parser};
-use octaray::{Backend, Format, Region, View, limits};
-use std::path::PathBuf;
+use octaray::{Backend, Format, Integrator, Pass, Pattern, Region, View, limits};
+use std::ops::RangeInclusive;
 
 const AFTER_HELP: &str = "\
 Examples:
-  octaray scene.txt                        Render to the scene's `output`, or to scene.png
-  octaray scene.txt -o big.png --size 2560x1920
-  octaray check *.txt                      Report problems without rendering
+  octaray scene.txt                             Render to the scene's `output`, or to scene.png
+  octaray scene.txt -o big.png --size 2560x1920 --spp 16
+  octaray scene.txt --integrator pathtracer --time 60
+  octaray model.obj --turntable 90 -o spin.gif  Frame and light a mesh, and go once around it
+  octaray view scene.txt                        Fly around in a window
 
 Exit status: 0; 1 for a bad scene or failed I/O; 2 for bad usage; 130 when interrupted.";
 
@@ -32,12 +38,25 @@ pub struct Arguments {
 pub enum Subcommand {
     /// Read scenes and report their problems, without rendering
     Check(Check),
+    /// Explore a scene in a window, which follows the file as you edit it
+    View(Viewer),
     /// Time the standard suite, or your own scenes
     Bench(Bench),
     /// Write a benchmark scene of any size in the core language
     Generate(Generate),
     /// Compare two images
     Diff(Diff),
+    /// Join the parts that --shard wrote
+    Merge(Merge),
+    /// Render on a cluster, through Slurm
+    Submit(Submit),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
 }
 
 #[derive(Args)]
@@ -57,65 +76,82 @@ pub struct Common {
     pub verbose: u8,
 }
 
+#[derive(Args, Clone, Default)]
+pub struct Reading {
+    /// Give a name a value, whatever the scene's `let` lines say
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
+    pub definitions: Vec<(String, f64)>,
+    /// Treat warnings as errors
+    #[arg(long)]
+    pub strict: bool,
+}
+
+/// What is to be rendered of a scene.
 #[derive(Args)]
-pub struct Render {
-    /// The scene file, or - for standard input
-    #[arg(required = true, value_name = "SCENE")]
-    pub scene: Option<PathBuf>,
-    /// The image to write, or - for standard output [default: the scene's `output`, else its name with .png]
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// png, bmp, ppm or pfm [default: by the extension, else png]
+pub struct Settings {
+    /// png, jpg, bmp, ppm, pfm, exr, gif, apng, y4m, wif or wif64 [default: by the extension, else png]
     #[arg(long, value_name = "NAME")]
     pub format: Option<Format>,
     /// Write only this rectangle of the image, measured from its top left corner
     #[arg(long, value_name = "X,Y,W,H", value_parser = region)]
     pub crop: Option<Region>,
-    /// Print the time of each phase and the number of rays, as JSON
-    #[arg(long)]
-    pub json: bool,
+    /// Render only these frames, counting from 0, with both ends included
+    #[arg(long, value_name = "A..B", value_parser = frames)]
+    pub frames: Option<RangeInclusive<u32>>,
+    /// Take the camera once around the scene in this many frames
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::FRAMES)))]
+    pub turntable: Option<u32>,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
     pub overrides: Overrides,
 }
 
-#[derive(Args, Default)]
-pub struct Reading {
-    /// Treat warnings as errors
-    #[arg(long)]
-    pub strict: bool,
-}
-
-#[derive(Args)]
+#[derive(Args, Clone, Copy, Debug)]
 #[command(next_help_heading = "Overriding the scene")]
 pub struct Overrides {
     /// The image's size in pixels
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    /// Samples in each pixel
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::SAMPLES)))]
+    pub spp: Option<u32>,
+    /// center, random, stratified, jittered, halfjittered, nrooks, multijittered or sobol
+    #[arg(long, value_name = "NAME")]
+    pub sampler: Option<Pattern>,
+    /// Chooses the random numbers [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u32>,
     /// Bounces after the first hit; -1 is as many as still show
     #[arg(long, value_name = "N", allow_negative_numbers = true,
           value_parser = value_parser!(i32).range(-1..=i64::from(limits::DEPTH)))]
     pub maxdepth: Option<i32>,
+    /// raytracer, analyticdirect, direct or pathtracer
+    #[arg(long, value_name = "NAME")]
+    pub integrator: Option<Integrator>,
+    /// What the image shows: color, depth, normal, albedo, id, or each pixel's traversal cost
+    #[arg(long, value_name = "NAME")]
+    pub pass: Option<Pass>,
+    /// Leave the background out, and write an alpha channel
+    #[arg(long)]
+    pub transparent: bool,
 }
 
 impl Overrides {
     pub fn apply(&self, view: &mut View) {
         view.size = self.size.unwrap_or(view.size);
+        view.samples = self.spp.unwrap_or(view.samples);
+        view.grid = view.grid.filter(|_| self.spp.is_none());
+        view.pattern = self.sampler.or(view.pattern);
+        view.seed = self.seed.unwrap_or(view.seed);
         view.max_depth = self.maxdepth.map_or(view.max_depth, |depth| depth.try_into().ok());
+        view.integrator = self.integrator.unwrap_or(view.integrator);
+        view.pass = self.pass.unwrap_or(view.pass);
+        view.transparent |= self.transparent;
     }
 }
 
-#[derive(Args)]
-pub struct Check {
-    /// The scene files
-    #[arg(required = true, value_name = "SCENE")]
-    pub scenes: Vec<PathBuf>,
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-fn whole_numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[u32; N]> {
+pub fn whole_numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[u32; N]> {
     let numbers: Option<Vec<u32>> = text.split(separators).map(|part| part.trim().parse().ok()).collect();
     numbers?.try_into().ok()
 }
@@ -130,4 +166,23 @@ fn region(text: &str) -> Result<Region, String> {
     let [x, y, width, height] =
         whole_numbers(text, &[',']).ok_or("expected four numbers such as 0,0,320,240")?;
     Ok(Region { corner: [x, y], size: [width, height] })
+}
+
+fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let end = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
+    let range =
+        end(first, 0).zip(end(last.trim_start_matches('='), u32::MAX)).map(|(first, last)| first..=last);
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("expected a frame such as 7, or a rising range such as 10..19")
+}
+
+fn definition(text: &str) -> Result<(String, f64), &'static str> {
+    let parsed = text
+        .split_once('=')
+        .and_then(|(name, value)| Some((name.trim().into(), value.trim().parse::<f64>().ok()?)));
+    parsed
+        .filter(|(_, value)| value.abs() <= limits::MAGNITUDE)
+        .ok_or("expected a name and a number, such as radius=2.5")
 }

@@ -1,29 +1,38 @@
 //! `octaray check`.
 
-use super::arguments::Check;
+use super::arguments::Reading;
 use super::destination::Destination;
-use super::failure::{self, Reported};
+use super::failure::each_scene;
 use super::load::load;
 use super::messages::mention;
 use anyhow::Result;
+use std::path::PathBuf;
 
-pub fn run(check: &Check) -> Result<()> {
-    let mut all_good = true;
-    for path in &check.scenes {
-        let checked = load(path, &check.reading).and_then(|parsed| {
+#[derive(clap::Args)]
+pub struct Check {
+    /// The scene files
+    #[arg(required = true, value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Check {
+    pub fn run(&self) -> Result<()> {
+        each_scene(&self.scenes, |path| {
+            let (mut script, parsed) = load(path, &self.reading)?;
             Destination::named_by(path, &parsed, None)?;
-            Ok(parsed.scene)
-        });
-        match checked {
-            Ok(scene) => {
-                let (primitives, lights) = (scene.primitive_count(), scene.lights.len());
-                mention(format_args!("{}: ok, {primitives} primitives, {lights} lights", path.display()));
-            }
-            Err(error) => {
-                failure::report(&error);
-                all_good = false;
-            }
-        }
+            // An expression may go wrong only later on.
+            let (frames, scene) = (parsed.timing.frames, &parsed.scene);
+            (1..frames).filter(|_| parsed.moves).try_for_each(|frame| script.at(frame.into()).map(drop))?;
+            let length = if frames > 1 { format!(", {frames} frames") } else { String::new() };
+            mention(format_args!(
+                "{}: ok, {} primitives, {} lights{length}",
+                path.display(),
+                scene.primitive_count(),
+                scene.lights.len()
+            ));
+            Ok(())
+        })
     }
-    if all_good { Ok(()) } else { Err(Reported.into()) }
 }

@@ -8,6 +8,7 @@ use octaray::{Diagnostic, Format, Parsed, check_writable, write_whole};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Destination {
     pub path: PathBuf,
     pub format: Format,
@@ -16,9 +17,8 @@ pub struct Destination {
 impl Destination {
     /// The file that `-o` names, which may be anywhere.
     pub fn given(path: &Path, format: Option<Format>) -> Result<Self> {
-        let is_stream = is_standard_stream(path) || path.metadata().is_ok_and(|about| !about.is_file());
         let mut path = path.to_owned();
-        if path.extension().is_none() && format.is_none() && !is_stream {
+        if path.extension().is_none() && format.is_none() && !is_stream(&path) {
             path.set_extension("png");
         }
         let format = match format {
@@ -52,6 +52,37 @@ impl Destination {
         Ok(Self { path, format })
     }
 
+    /// Where one frame of several goes. A run of `#`, or `%04d`, in the name stands for its number.
+    pub fn for_frame(&self, frame: u32) -> PathBuf {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let hashes = name.split_once('#').map(|(before, rest)| {
+            let after = rest.trim_start_matches('#');
+            (before, 1 + rest.len() - after.len(), after)
+        });
+        let printf = name.split_once('%').and_then(|(before, rest)| {
+            let (width, after) = rest.split_once('d')?;
+            Some((before, if width.is_empty() { 1 } else { width.parse::<u8>().ok()?.into() }, after))
+        });
+        match hashes.or(printf) {
+            Some((before, width, after)) => {
+                self.path.with_file_name(format!("{before}{frame:0width$}{after}"))
+            }
+            None => self.with_suffix(&format!("_{frame:04}")),
+        }
+    }
+
+    /// The path with something put before its extension.
+    pub fn with_suffix(&self, suffix: &str) -> PathBuf {
+        let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+        name.push(suffix);
+        self.path.with_file_name(name).with_added_extension(self.path.extension().unwrap_or_default())
+    }
+
+    /// Whether it is standard output, a pipe or a device.
+    pub fn is_stream(&self) -> bool {
+        is_stream(&self.path)
+    }
+
     pub fn is_standard_output(&self) -> bool {
         is_standard_stream(&self.path)
     }
@@ -77,6 +108,10 @@ pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()
 /// Prints a result on standard output.
 pub fn print(text: impl std::fmt::Display) -> Result<()> {
     write_to("-".as_ref(), |stream| writeln!(stream, "{text}"))
+}
+
+fn is_stream(path: &Path) -> bool {
+    is_standard_stream(path) || path.metadata().is_ok_and(|about| !about.is_file())
 }
 
 fn cannot_write(path: &Path) -> String {

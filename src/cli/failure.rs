@@ -1,7 +1,8 @@
 //! From errors to messages and exit statuses.
 
 use super::messages::say;
-use octaray::{Diagnostic, RenderError};
+use octaray::{AnimationError, Diagnostic, RenderError};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub const INTERRUPTED: u8 = 130;
@@ -16,14 +17,39 @@ pub struct Usage(pub String);
 #[error("see the messages above")]
 pub struct Reported;
 
+pub fn is_interruption(error: &anyhow::Error) -> bool {
+    error.downcast_ref() == Some(&RenderError::Cancelled)
+        || matches!(error.downcast_ref(), Some(AnimationError::Render(RenderError::Cancelled)))
+}
+
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    if error.downcast_ref() == Some(&RenderError::Cancelled) {
+    if is_interruption(error) {
         return INTERRUPTED.into();
     }
-    if error.is::<Diagnostic>() {
+    if error.is::<Diagnostic>() || matches!(error.downcast_ref(), Some(AnimationError::Script(_))) {
         say(format_args!("{error}"));
     } else if !error.is::<Reported>() {
         say(format_args!("error: {error:#}"));
     }
     if error.is::<Usage>() { 2.into() } else { ExitCode::FAILURE }
+}
+
+/// Does the work for each scene. One that fails is reported, and does not stop the others.
+pub fn each_scene(
+    scenes: &[PathBuf],
+    mut work: impl FnMut(&Path) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let mut failed = 0;
+    for scene in scenes {
+        match work(scene) {
+            Err(error) if scenes.len() == 1 || is_interruption(&error) => return Err(error),
+            Err(error) => {
+                report(&error);
+                failed += 1;
+            }
+            Ok(()) => {}
+        }
+    }
+    anyhow::ensure!(failed == 0, "{failed} of {} scenes failed", scenes.len());
+    Ok(())
 }

@@ -33,3 +33,8 @@ pub fn deferred<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T
     AT_ONCE.store(before, SeqCst);
     if before && requested() && result.is_ok() { Err(RenderError::Cancelled.into()) } else { result }
 }
+
+/// Passes over a Ctrl-C that is already being dealt with.
+pub fn expected(error: anyhow::Error) -> anyhow::Result<()> {
+    if super::failure::is_interruption(&error) { Ok(()) } else { Err(error) }
+}

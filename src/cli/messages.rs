@@ -1,10 +1,12 @@
 //! What goes to standard error: the log, the progress bar and plain messages.
 
 use super::arguments::Common;
+use super::interrupt;
 use indicatif::{ProgressBar, ProgressStyle};
 use log::LevelFilter;
 use std::fmt::Arguments;
 use std::io::{IsTerminal, Write, stderr};
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -45,6 +47,12 @@ impl Progress {
     pub fn start() -> Self {
         let wanted = log::max_level() >= LevelFilter::Warn && stderr().is_terminal();
         Self { started: wanted.then(Instant::now), bar: OnceLock::new() }
+    }
+
+    /// Shows the share, and says whether to go on.
+    pub fn report(&self, share: f64) -> ControlFlow<()> {
+        self.show(share);
+        if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub fn show(&self, share: f64) {

@@ -1,88 +1,195 @@
-//! `octaray SCENE`.
+//! `octaray SCENE...`.
 
-use super::arguments::{Common, Render};
-use super::destination::{Destination, check_destination, print, write_to};
-use super::failure::Usage;
+use super::arguments::{Common, Settings, whole_numbers};
+use super::cluster::render_shard;
+use super::destination::{Destination, print};
+use super::failure::{Usage, each_scene};
+use super::job::Job;
 use super::load::load;
 use super::messages::{Progress, mention};
-use anyhow::Result;
-use octaray::{Options, RenderError, World};
-use std::ops::ControlFlow;
-use std::time::Instant;
+use super::progressive::{self, Budget};
+use anyhow::{Result, ensure};
+use octaray::{Options, Parsed, RayCounts, Rendering, Share};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-/// Times consecutive phases.
-pub struct Stopwatch(Instant);
-
-impl Stopwatch {
-    pub fn start() -> Self {
-        Self(Instant::now())
-    }
-
-    /// Milliseconds since the last lap.
-    pub fn lap(&mut self, phase: &str) -> f64 {
-        let elapsed = std::mem::replace(&mut self.0, Instant::now()).elapsed();
-        log::info!("{phase} took {elapsed:.2?}");
-        elapsed.as_micros() as f64 / 1e3
-    }
+#[derive(clap::Args)]
+pub struct Render {
+    /// Scene files or meshes; - is standard input
+    #[arg(required = true, value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    /// The image or movie to write, - for standard output, or a folder [default: the scene's `output`, else its name with .png]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Keep taking samples for this long, or until there are --spp of them
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "shard")]
+    time: Option<Duration>,
+    /// Render share K of N, counting from 0, to a part file for `octaray merge`
+    #[arg(long, value_name = "K/N", value_parser = share, requires = "output")]
+    shard: Option<Share>,
+    /// Print the time of each phase and the number of rays, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
 }
 
-pub fn run(arguments: &Render, common: &Common) -> Result<()> {
-    let path = arguments.scene.as_deref().expect("required without a subcommand");
-    let given =
-        arguments.output.as_deref().map(|output| Destination::given(output, arguments.format)).transpose()?;
-    if arguments.json && given.as_ref().is_some_and(Destination::is_standard_output) {
-        return Err(Usage("--json and `-o -` cannot share standard output".into()).into());
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds")
+}
+
+fn share(text: &str) -> Result<Share, &'static str> {
+    let numbers = whole_numbers(text, &['/']).filter(|[index, count]| index < count);
+    numbers.map(|[index, count]| Share { index, count }).ok_or("expected K/N with K below N, such as 0/8")
+}
+
+/// What a render has done so far.
+#[derive(Default)]
+pub struct Tally {
+    pub rays: RayCounts,
+    /// Making pictures, which includes any parsing and building for them.
+    pub busy: Duration,
+    pub samples: u32,
+}
+
+impl Render {
+    pub fn run(&self, common: &Common) -> Result<()> {
+        let is_folder = self.output.as_deref().is_some_and(Path::is_dir);
+        if self.scenes.len() > 1 && self.output.is_some() && (!is_folder || self.shard.is_some()) {
+            return Err(Usage("with several scenes, -o must name a folder that exists".into()).into());
+        }
+        if self.json && self.output.as_deref() == Some(Path::new("-")) {
+            return Err(Usage("--json and `-o -` cannot share standard output".into()).into());
+        }
+        let mut taken = HashSet::new();
+        each_scene(&self.scenes, |path| self.render(path, common, &mut taken))
     }
-    log::info!("reading {}", path.display());
-    let mut stopwatch = Stopwatch::start();
-    let parsed = load(path, &arguments.reading)?;
-    let destination = given.map_or_else(|| Destination::named_by(path, &parsed, arguments.format), Ok)?;
-    check_destination(&destination.path)?;
-    let mut view = parsed.scene.view.clone();
-    arguments.overrides.apply(&mut view);
-    let primitives = parsed.scene.primitive_count();
-    log::debug!("{primitives} primitives, {} lights, {view:?}", parsed.scene.lights.len());
-    let parse_ms = stopwatch.lap("reading");
 
-    let world = World::with_backend(&parsed.scene, common.simd.unwrap_or_default())?;
-    drop(parsed);
-    let build_ms = stopwatch.lap("building");
-
-    let bar = Progress::start();
-    let progress = |share| {
-        bar.show(share);
-        ControlFlow::Continue(())
-    };
-    let options = Options {
-        crop: arguments.crop,
-        floats: destination.format.holds_floats(),
-        progress: Some(&progress),
-    };
-    let rendering = world.render(&view, &options).map_err(|error| match error {
-        RenderError::Invalid(problem) => anyhow::Error::from(Usage(problem.to_string())),
-        other => other.into(),
-    })?;
-    drop(bar);
-    let render_ms = stopwatch.lap("rendering");
-
-    write_to(&destination.path, |stream| rendering.image.encode(destination.format, stream))?;
-    let write_ms = stopwatch.lap("writing");
-
-    let ([width, height], rays) = (rendering.image.size(), rendering.rays.total());
-    let (threads, simd) = (rayon::current_num_threads(), world.backend().name());
-    if arguments.json {
-        return print(serde_json::json!({
-            "output": destination.path.to_string_lossy(), "width": width, "height": height,
-            "primitives": primitives, "rays": rays, "threads": threads, "simd": simd,
-            "parse_ms": parse_ms, "build_ms": build_ms, "render_ms": render_ms, "write_ms": write_ms,
-            "peak_memory_bytes": super::machine::peak_memory(),
-        }));
+    fn destination(&self, scene: &Path, parsed: &Parsed) -> Result<Destination> {
+        let format = self.settings.format;
+        match self.output.as_deref() {
+            None => Destination::named_by(scene, parsed, format),
+            Some(path) if self.shard.is_some() => {
+                Destination::given(path, format.or(Some(octaray::Format::Png)))
+            }
+            Some(folder) if folder.is_dir() => {
+                let named = Destination::named_by(scene, &Parsed::default(), format)?;
+                Ok(Destination { path: folder.join(named.path), ..named })
+            }
+            Some(path) => Destination::given(path, format),
+        }
     }
-    mention(format_args!(
-        "{}: {width}x{height}, {primitives} primitives, {:.1} ms, {:.1} Mrays/s ({threads} threads, {simd})",
-        destination.path.display(),
-        parse_ms + build_ms + render_ms + write_ms,
-        rays as f64 / render_ms / 1e3,
-    ));
-    Ok(())
+
+    /// `taken` are the files that earlier scenes of this run have written.
+    fn render(&self, path: &Path, common: &Common, taken: &mut HashSet<PathBuf>) -> Result<()> {
+        log::info!("reading {}", path.display());
+        let start = Instant::now();
+        let (script, parsed) = load(path, &self.settings.reading)?;
+        let destination = self.destination(path, &parsed)?;
+        let name = destination.path.display();
+        ensure!(
+            taken.insert(destination.path.clone()),
+            "{}: an earlier scene has written {name}; -o FOLDER names each after its scene",
+            path.display()
+        );
+        ensure!(
+            destination.path.canonicalize().ok().is_none_or(|real| Some(real) != path.canonicalize().ok()),
+            "{name} is the scene itself"
+        );
+        let mut view = parsed.scene.view.clone();
+        self.settings.overrides.apply(&mut view);
+        let is_gradual = self.time.is_some() || progressive::suits(&view);
+        let mut job = Job::new(
+            script,
+            parsed,
+            &self.settings,
+            common.simd.unwrap_or_default(),
+            is_gradual || self.shard.is_some(),
+        )?;
+        let (sequence, mut tally) =
+            (job.sequence(), Tally { samples: view.samples_taken(), ..Tally::default() });
+        let is_one_exposure = !sequence.is_animation && job.animation.moments(0).len() == 1;
+        if self.time.is_some() && !is_one_exposure {
+            return Err(
+                Usage("--time is for a still with no motion blur; give an animation --spp".into()).into()
+            );
+        }
+        if self.shard.is_none() {
+            sequence.check(&destination, &view)?;
+        }
+        let read = Instant::now();
+        log::info!("reading took {:.2?}", read - start);
+
+        if let Some(share) = self.shard {
+            render_shard(&mut job, share, &destination, &mut tally)?;
+        } else {
+            let (bar, linear) = (Progress::start(), destination.format.holds_floats());
+            sequence.write(&destination, |frame| {
+                let begun = Instant::now();
+                let rendering = if is_gradual && is_one_exposure {
+                    let budget = Budget {
+                        time: self.time,
+                        is_open_ended: self.time.is_some() && self.settings.overrides.spp.is_none(),
+                    };
+                    progressive::render(&mut job, &destination, budget, &bar, &mut tally.samples)?
+                } else {
+                    let done = f64::from(frame - sequence.frames.start());
+                    let progress = |share: f64| bar.report((done + share) / f64::from(sequence.count()));
+                    job.animation
+                        .render(frame, &Options { crop: job.crop, linear, progress: Some(&progress) })?
+                };
+                let Rendering { image, rays } = rendering;
+                (tally.rays, tally.busy) = (tally.rays + rays, tally.busy + begun.elapsed());
+                log::info!("frame {frame} took {:.2?} to build and render", begun.elapsed());
+                Ok(image)
+            })?;
+            progressive::forget(&destination, is_gradual && is_one_exposure);
+        }
+        let spent = job.animation.spent();
+        let rendering = tally.busy.saturating_sub(spent.parsing + spent.building);
+        let phases = [
+            read - start + spent.parsing,
+            spent.building,
+            rendering,
+            read.elapsed().saturating_sub(tally.busy),
+        ];
+        log::info!("parsing, building, rendering and writing took {phases:.2?}");
+        self.report(&job, &destination, &tally, phases)
+    }
+
+    fn report(
+        &self,
+        job: &Job,
+        destination: &Destination,
+        tally: &Tally,
+        phases: [Duration; 4],
+    ) -> Result<()> {
+        let [parse_ms, build_ms, render_ms, write_ms] = phases.map(|phase| phase.as_micros() as f64 / 1e3);
+        let ([width, height], frames) =
+            (job.crop.map_or(job.animation.view().size, |crop| crop.size), job.sequence().count());
+        let (threads, simd, rays, primitives) =
+            (rayon::current_num_threads(), job.backend.name(), tally.rays.total(), job.primitives);
+        if self.json {
+            return print(serde_json::json!({
+                "output": destination.path.to_string_lossy(), "width": width, "height": height, "frames": frames,
+                "spp": tally.samples, "primitives": primitives, "threads": threads, "simd": simd,
+                "rays": rays, "camera_rays": tally.rays.camera, "shadow_rays": tally.rays.shadow, "bounce_rays": tally.rays.bounce,
+                "parse_ms": parse_ms, "build_ms": build_ms, "render_ms": render_ms, "write_ms": write_ms,
+                "peak_memory_bytes": super::machine::peak_memory(),
+            }));
+        }
+        let counted =
+            |count: u32, what: &str| if count > 1 { format!(", {count} {what}") } else { String::new() };
+        mention(format_args!(
+            "{}: {width}x{height}{}{}, {primitives} primitives, {:.1?}, {:.1} Mrays/s ({threads} threads, {simd})",
+            destination.path.display(),
+            counted(frames, "frames"),
+            counted(tally.samples, "samples"),
+            phases.iter().sum::<Duration>(),
+            rays as f64 / render_ms.max(1e-3) / 1e3,
+        ));
+        Ok(())
+    }
 }

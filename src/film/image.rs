@@ -1,13 +1,21 @@
 //! An image in memory.
 
+use crate::simd::{F32, Simd, U32};
 use glam::Vec3;
+use std::borrow::Cow;
 
 /// Added before truncation, so that a value such as 0.2 does not lose a step to rounding.
-pub const BYTE_BIAS: f32 = 1.0 / 8192.0;
+const BYTE_BIAS: f32 = 1.0 / 8192.0;
 
 /// The 8-bit form of a channel: 255 times the value, clamped and truncated.
 pub fn to_byte(value: f32) -> u8 {
     (value * 255.0 + BYTE_BIAS) as u8
+}
+
+/// Eight of [`to_byte`], to the last bit.
+#[inline(always)]
+pub fn to_bytes<S: Simd>(values: F32<S>) -> U32<S> {
+    (values * 255.0 + BYTE_BIAS).clamp(0.0, 255.0).to_integer()
 }
 
 /// A rectangle of pixels, measured from the top left corner.
@@ -36,26 +44,56 @@ impl Region {
     }
 }
 
-/// Red, green and blue for each pixel, row by row from the top.
+/// Red, green, blue and perhaps alpha for each pixel, row by row from the top.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pixels {
-    /// Clamped to 8 bits.
+    /// Clamped to 8 bits. Alpha is not multiplied in.
     Bytes(Vec<u8>),
-    /// Linear and unclamped.
+    /// Linear and unclamped. Alpha is multiplied in.
     Floats(Vec<f32>),
 }
 
 /// A picture.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Image {
     pub(crate) size: [u32; 2],
     pub(crate) pixels: Pixels,
 }
 
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Image({}x{}, {:032x})", self.size[0], self.size[1], self.digest())
+    }
+}
+
 impl Image {
+    /// `None` unless there are pixels, with three or four channels for each.
+    pub fn new(size: [u32; 2], pixels: Pixels) -> Option<Self> {
+        let image = Self { size, pixels };
+        let area = image.area();
+        (area > 0 && [3, 4].map(|channels| area.checked_mul(channels)).contains(&Some(image.length())))
+            .then_some(image)
+    }
+
     /// The width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    /// Four with alpha, and three without.
+    pub fn channels(&self) -> usize {
+        self.length() / self.area()
+    }
+
+    fn area(&self) -> usize {
+        Region { corner: [0, 0], size: self.size }.area()
+    }
+
+    fn length(&self) -> usize {
+        match &self.pixels {
+            Pixels::Bytes(bytes) => bytes.len(),
+            Pixels::Floats(floats) => floats.len(),
+        }
     }
 
     /// The pixels, as they are stored.
@@ -63,11 +101,19 @@ impl Image {
         &self.pixels
     }
 
-    /// The pixels in 8 bits.
-    pub fn to_bytes(&self) -> std::borrow::Cow<'_, [u8]> {
+    /// The channels in 8 bits.
+    pub fn to_bytes(&self) -> Cow<'_, [u8]> {
         match &self.pixels {
             Pixels::Bytes(bytes) => bytes.into(),
             Pixels::Floats(floats) => floats.iter().copied().map(to_byte).collect(),
+        }
+    }
+
+    /// The channels as numbers, where 1 is full brightness.
+    pub fn to_floats(&self) -> Cow<'_, [f32]> {
+        match &self.pixels {
+            Pixels::Bytes(bytes) => bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect(),
+            Pixels::Floats(floats) => floats.into(),
         }
     }
 
@@ -78,8 +124,9 @@ impl Image {
             Pixels::Floats(floats) => f32::from(to_byte(floats[index])) / 255.0,
             Pixels::Bytes(bytes) => f32::from(bytes[index]) / 255.0,
         };
-        let pixels = 0..self.size[0] as usize * self.size[1] as usize;
-        pixels.map(move |pixel| Vec3::from([0, 1, 2].map(|offset| channel(3 * pixel + offset))))
+        (0..self.length())
+            .step_by(self.channels())
+            .map(move |first| Vec3::from([first, first + 1, first + 2].map(channel)))
     }
 
     /// A hash of the pixels, to tell whether two renders are the same.
@@ -90,11 +137,48 @@ impl Image {
         })
     }
 
-    /// The pixels as numbers, where 1 is full brightness.
-    pub fn to_floats(&self) -> std::borrow::Cow<'_, [f32]> {
-        match &self.pixels {
-            Pixels::Bytes(bytes) => bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect(),
-            Pixels::Floats(floats) => floats.into(),
+    /// `region` must lie inside.
+    pub(crate) fn cropped(self, region: Region) -> Self {
+        fn cut<T: Copy>(values: &[T], width: usize, channels: usize, region: Region) -> Vec<T> {
+            let rows =
+                values.chunks(width * channels).take(region.end(1) as usize).skip(region.corner[1] as usize);
+            rows.flat_map(|row| &row[region.corner[0] as usize * channels..region.end(0) as usize * channels])
+                .copied()
+                .collect()
         }
+        let (width, channels) = (self.size[0] as usize, self.channels());
+        let pixels = match self.pixels {
+            whole if region.size == self.size => whole,
+            Pixels::Bytes(bytes) => Pixels::Bytes(cut(&bytes, width, channels, region)),
+            Pixels::Floats(floats) => Pixels::Floats(cut(&floats, width, channels, region)),
+        };
+        Self { size: region.size, pixels }
+    }
+}
+
+/// Averages linear pictures of one size, such as the moments of one frame.
+#[derive(Default)]
+pub struct Blur {
+    sum: Option<([u32; 2], Vec<f32>)>,
+    count: u32,
+}
+
+impl Blur {
+    /// Adds a picture. One of another size or kind than the first is refused, and gives `false`.
+    pub fn add(&mut self, image: &Image) -> bool {
+        let (size, sums) = self.sum.get_or_insert_with(|| (image.size, vec![0.0; image.length()]));
+        let fits = *size == image.size && sums.len() == image.length();
+        if fits {
+            sums.iter_mut().zip(&*image.to_floats()).for_each(|(sum, value)| *sum += value);
+            self.count += 1;
+        }
+        fits
+    }
+
+    /// The average, if there was anything to take it of.
+    pub fn finish(self) -> Option<Image> {
+        let (size, mut sums) = self.sum?;
+        sums.iter_mut().for_each(|sum| *sum /= self.count as f32);
+        Some(Image { size, pixels: Pixels::Floats(sums) })
     }
 }

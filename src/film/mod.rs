@@ -6,5 +6,5 @@ mod open;
 
 pub use difference::Difference;
 pub(crate) use difference::heat;
-pub(crate) use image::BYTE_BIAS;
-pub use image::{Image, Pixels, Region};
+pub use image::{Blur, Image, Pixels, Region};
+pub(crate) use image::{to_byte, to_bytes};

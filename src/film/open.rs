@@ -1,7 +1,7 @@
 //! Reads image files.
 
 use super::image::{Image, Pixels};
-use image::{ColorType, ImageReader};
+use image::{ColorType, ImageReader, Limits};
 use std::io::{self, Cursor};
 use std::path::Path;
 
@@ -13,11 +13,26 @@ impl Image {
 
     /// Like [`Image::open`], from a file's bytes.
     pub fn decode(bytes: &[u8]) -> io::Result<Self> {
+        Self::decode_within(bytes, u16::MAX.into())
+    }
+
+    /// Refuses a picture with a longer side than this, before making room for it.
+    pub(crate) fn decode_within(bytes: &[u8], side: u32) -> io::Result<Self> {
         if let Some(rest) = bytes.strip_prefix(b"PF") {
             return float_map(rest).ok_or_else(|| io::Error::other("the PFM file is damaged or cut short"));
         }
-        let decoded =
-            ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.decode().map_err(io::Error::other)?;
+        let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+        let (width, height) = reader()?.into_dimensions().map_err(io::Error::other)?;
+        if width.max(height) > side {
+            return Err(io::Error::other(format!(
+                "it is {width}x{height}, and may have at most {side} pixels on a side"
+            )));
+        }
+        // No format that is read here packs more than this, so a small file cannot claim a vast picture.
+        let (mut reader, mut limits) = (reader()?, Limits::default());
+        limits.max_alloc = Some((64 << 20) + 4096 * bytes.len() as u64);
+        reader.limits(limits);
+        let decoded = reader.decode().map_err(io::Error::other)?;
         let size = [decoded.width(), decoded.height()];
         let pixels = match decoded.color() {
             _ if size.contains(&0) => return Err(io::Error::other("the image has no pixels")),

@@ -1,41 +1,81 @@
 //! A batch of rays, each with the path that it continues.
 
 use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, MISS, RayPacket, Vector};
+use crate::sample::Numbers;
+use crate::shade::Media;
 use crate::simd::{F32, LANES, Mask, Simd, U32};
 
-/// Packets of camera rays in a batch.
-pub const BATCH_PACKETS: usize = 128;
+const PIXEL_BITS: u32 = 10;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Paths<S: Simd> {
     /// How much of the light that arrives along the ray reaches the film.
     pub weight: Vector<S>,
-    /// Which of the batch's samples it goes to.
+    /// The pixel's number in its tile, and above that the sample's in its pixel.
     pub sample: U32<S>,
+    /// Kept only by a queue that `carries_history`.
+    pub history: History<S>,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct History<S: Simd> {
+    /// For random numbers.
+    pub key: U32<S>,
+    /// The surfaces that it has scattered from or, in the ray tracer, the branches that it may take.
+    pub count: F32<S>,
+    /// With which its direction was chosen. Zero if there was no other.
+    pub density: F32<S>,
+    pub media: Media<S>,
+}
+
+impl<S: Simd> Paths<S> {
+    /// Paths for sample number `index` of a tile's `packet`-th eight pixels.
+    #[inline(always)]
+    pub fn start(packet: usize, index: u32, key: U32<S>) -> Self {
+        let sample = U32::lane_numbers() + ((packet * LANES) as u32 | index << PIXEL_BITS);
+        Self { weight: 1.0.into(), sample, history: History { key, ..History::default() } }
+    }
+
+    #[inline(always)]
+    pub fn pixels(&self) -> U32<S> {
+        self.sample & ((1 << PIXEL_BITS) - 1)
+    }
+
+    #[inline(always)]
+    pub fn numbers(&self, even: bool) -> Numbers<S> {
+        Numbers { key: self.history.key, index: self.sample >> PIXEL_BITS, even }
+    }
+}
+
+#[derive(Default)]
 pub struct Queue<S: Simd> {
     bundles: Vec<Bundle<S>>,
     pub paths: Vec<Paths<S>>,
     /// Lanes in use, counting idle ones that pad a bundle.
     length: usize,
-}
-
-impl<S: Simd> Default for Queue<S> {
-    fn default() -> Self {
-        Self { bundles: Vec::new(), paths: Vec::new(), length: 0 }
-    }
+    carries_history: bool,
 }
 
 impl<S: Simd> Queue<S> {
-    /// Empties the queue, and makes room for `packets`.
-    pub fn restart(&mut self, packets: usize) {
+    pub fn new(carries_history: bool) -> Self {
+        Self { carries_history, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn carries_history(&self) -> bool {
+        self.carries_history
+    }
+
+    pub fn clear(&mut self) {
         self.length = 0;
-        let bundles = packets.div_ceil(BUNDLE_PACKETS) + 1;
+    }
+
+    /// Makes room for this many more packets.
+    pub fn reserve(&mut self, packets: usize) {
+        let bundles = (self.length + packets * LANES).div_ceil(BUNDLE_RAYS) + 1;
         if self.bundles.len() < bundles {
             self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
-            let idle = Paths { weight: Vector::default(), sample: U32::default() };
-            self.paths.resize(bundles * BUNDLE_PACKETS, idle);
+            self.paths.resize(bundles * BUNDLE_PACKETS, Paths::default());
         }
     }
 
@@ -54,13 +94,27 @@ impl<S: Simd> Queue<S> {
         self.bundles[..self.length.div_ceil(BUNDLE_RAYS)].as_flattened()
     }
 
-    /// Appends a packet of camera rays as it is. The first is for samples `8 * packet` onwards.
+    /// The packets, with their paths to change.
     #[inline(always)]
-    pub fn push_camera(&mut self, packet: usize, live: Mask<S>, origin: Vector<S>, direction: Vector<S>) {
+    pub fn parts(&mut self) -> (&[RayPacket<S>], &mut [Paths<S>]) {
+        (self.bundles[..self.length.div_ceil(BUNDLE_RAYS)].as_flattened(), &mut self.paths)
+    }
+
+    /// Appends a packet of camera rays as it is. The queue must hold only whole packets.
+    #[inline(always)]
+    pub fn push_camera(
+        &mut self,
+        live: Mask<S>,
+        (origin, direction): (Vector<S>, Vector<S>),
+        paths: &Paths<S>,
+    ) {
         let index = self.length / LANES;
         self.bundles.as_flattened_mut()[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
-        self.paths[index] =
-            Paths { weight: 1.0.into(), sample: U32::lane_numbers() + (packet * LANES) as u32 };
+        let place = &mut self.paths[index];
+        (place.weight, place.sample) = (paths.weight, paths.sample);
+        if self.carries_history {
+            place.history = paths.history;
+        }
         self.length += LANES;
     }
 
@@ -70,9 +124,8 @@ impl<S: Simd> Queue<S> {
         &mut self,
         live: Mask<S>,
         leaves: U32<S>,
-        origin: Vector<S>,
-        direction: Vector<S>,
-        paths: Paths<S>,
+        (origin, direction): (Vector<S>, Vector<S>),
+        paths: &Paths<S>,
     ) {
         let (index, filled) = (self.length / LANES, (self.length % LANES) as u32);
         let lanes = U32::<S>::lane_numbers();
@@ -83,23 +136,34 @@ impl<S: Simd> Queue<S> {
         };
         let [these, following, ..] = &mut self.paths[index..] else { unreachable!("room was made") };
         for axis in 0..3 {
-            (here.origin[axis], next.origin[axis]) = spill.place(here.origin[axis], origin[axis]);
-            (here.direction[axis], next.direction[axis]) = spill.place(here.direction[axis], direction[axis]);
-            (these.weight[axis], following.weight[axis]) =
-                spill.place(these.weight[axis], paths.weight[axis]);
+            spill.floats(origin[axis], &mut here.origin[axis], &mut next.origin[axis]);
+            spill.floats(direction[axis], &mut here.direction[axis], &mut next.direction[axis]);
+            spill.floats(paths.weight[axis], &mut these.weight[axis], &mut following.weight[axis]);
         }
-        (these.sample, following.sample) = spill.place_integers(these.sample, paths.sample);
-        (here.leaves, next.leaves) = spill.place_integers(here.leaves, leaves);
+        spill.integers(paths.sample, &mut these.sample, &mut following.sample);
+        spill.integers(leaves, &mut here.leaves, &mut next.leaves);
+        if self.carries_history {
+            let (history, these, following) = (&paths.history, &mut these.history, &mut following.history);
+            spill.integers(history.key, &mut these.key, &mut following.key);
+            spill.floats(history.count, &mut these.count, &mut following.count);
+            spill.floats(history.density, &mut these.density, &mut following.density);
+            for half in 0..2 {
+                spill.integers(history.media.0[half], &mut these.media.0[half], &mut following.media.0[half]);
+            }
+        }
         let end = filled + live.count() as u32;
         here.far = lanes.less(end).select(F32::splat(ENDLESS), DEAD.into());
         next.far = (lanes + LANES as u32).less(end).select(F32::splat(ENDLESS), DEAD.into());
         self.length += live.count();
     }
 
-    /// Whether `count` more rays would spill into another bundle.
+    /// Readies the queue for `count` rays from one bundle. If most of it survives, it stays one
+    /// bundle, since its rays may still travel together.
     #[inline(always)]
-    pub fn would_straddle(&self, count: usize) -> bool {
-        self.length % BUNDLE_RAYS + count > BUNDLE_RAYS
+    pub fn expect(&mut self, count: usize) {
+        if count > BUNDLE_RAYS / 2 && self.length % BUNDLE_RAYS + count > BUNDLE_RAYS {
+            self.close_bundle();
+        }
     }
 
     /// Pads the last bundle with idle lanes. This must precede a trace.
@@ -121,15 +185,14 @@ struct Spill<S: Simd> {
 
 impl<S: Simd> Spill<S> {
     #[inline(always)]
-    fn place(&self, mut present: F32<S>, new: F32<S>) -> (F32<S>, F32<S>) {
-        let rotated = new.permute(self.order);
-        self.free.set(&mut present, rotated);
-        (present, rotated)
+    fn floats(&self, values: F32<S>, here: &mut F32<S>, next: &mut F32<S>) {
+        *next = values.permute(self.order);
+        self.free.set(here, *next);
     }
 
     #[inline(always)]
-    fn place_integers(&self, present: U32<S>, new: U32<S>) -> (U32<S>, U32<S>) {
-        let (here, next) = self.place(present.as_float(), new.as_float());
-        (here.to_bits(), next.to_bits())
+    fn integers(&self, values: U32<S>, here: &mut U32<S>, next: &mut U32<S>) {
+        *next = values.permute(self.order);
+        self.free.set(here, *next);
     }
 }

@@ -1,171 +1,153 @@
-//! The classic ray tracer: lights, hard shadows and mirrors.
+//! The classic ray tracer: lights, shadows, mirrors and glass.
 
-use super::RayCounts;
-use super::queue::{Paths, Queue};
-use crate::bvh::Walker;
-use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, RayPacket, Vector};
-use crate::scene::{View, limits};
-use crate::shade::{Lamp, Look};
-use crate::shape::Contact;
-use crate::simd::{F32, LANES, Mask, Simd, set_bits, vectorized};
-use crate::world::World;
+use super::queue::{History, Paths};
+use super::stage::{Points, Stage};
+use super::{Tally, Transport};
+use crate::math::{BUNDLE_PACKETS, DEAD, MISS};
+use crate::sample::Purpose;
+use crate::scene::{Shading, limits};
+use crate::shade::{Lamp, Media};
+use crate::shape::One;
+use crate::simd::{F32, Simd, vectorized};
 
-/// Eight hits that are being shaded.
-#[derive(Clone, Copy, Default)]
-struct Points<S: Simd> {
-    /// The packet that they came from, which is also their place among the shadow rays.
-    packet: usize,
-    live: Mask<S>,
-    contact: Contact<S>,
-    look: Look<S>,
-    glossy: bool,
-    highlight: F32<S>,
-    /// The light that leaves towards the viewer, so far.
-    radiance: Vector<S>,
-    /// What the present lamp adds where it is not blocked.
-    gain: Vector<S>,
-}
+/// The most branches that one camera ray splits into in glass. Each split shares them out by
+/// weight, and a path with only one left follows the stronger way, so time grows with depth and not
+/// with two to its power.
+const BRANCHES: f32 = 48.0;
 
-pub struct Whitted<'a, S: Simd> {
-    world: &'a World,
-    max_depth: u32,
-    pub walker: Walker,
-    pub counts: RayCounts,
-    /// The caller fills this with camera rays.
-    pub queue: Queue<S>,
-    next: Queue<S>,
-    points: Vec<Points<S>>,
-    point_count: usize,
-    shadows: Vec<Bundle<S>>,
-}
+pub struct Whitted;
 
-impl<'a, S: Simd> Whitted<'a, S> {
-    pub fn new(world: &'a World, view: &View) -> Self {
-        Self {
-            world,
-            max_depth: view.max_depth.unwrap_or(limits::DEPTH),
-            walker: Walker::default(),
-            counts: RayCounts::default(),
-            queue: Queue::default(),
-            next: Queue::default(),
-            points: Vec::new(),
-            point_count: 0,
-            shadows: Vec::new(),
-        }
-    }
-
-    /// Adds the light that arrives along each queued ray to its sample.
-    pub fn run(&mut self, samples: &mut [Vector<S>]) {
-        for depth in 0..=self.max_depth {
-            self.world.find_nearest(&mut self.walker, self.queue.bundles());
-            self.find_points();
-            if self.point_count == 0 {
-                return;
+impl<S: Simd> Transport<S> for Whitted {
+    fn advance(&mut self, stage: &mut Stage<S>, tally: &mut Tally<S>) {
+        let (world, view) = (stage.world, stage.view);
+        let max_depth =
+            if view.shading < Shading::Reflection { 0 } else { view.max_depth.unwrap_or(limits::DEPTH) };
+        for depth in 0..=max_depth {
+            stage.find_points();
+            if !world.sky.is_black() && !(view.transparent && depth == 0) {
+                stage.add_sky(tally);
             }
-            for lamp in &self.world.lamps {
-                self.light(lamp);
+            stage.start_shading();
+            for (index, lamp) in world.lamps.iter().enumerate().filter(|_| view.shading > Shading::Flat) {
+                let parts = if lamp.has_area() { view.light_samples } else { 1 };
+                (0..parts).for_each(|part| stage.light(lamp, index, part, parts));
             }
-            self.deposit(samples, depth == 0);
-            if depth < self.max_depth {
-                self.reflect();
-                std::mem::swap(&mut self.queue, &mut self.next);
+            stage.deposit(tally, view.transparent && depth == 0);
+            if depth < max_depth && world.materials.uses.glass && view.shading == Shading::Refraction {
+                stage.split(depth == 0);
+            } else if depth < max_depth && (world.materials.uses.gloss || world.materials.uses.beyond) {
+                stage.reflect();
             }
-            if self.queue.is_empty() {
+            stage.move_on();
+            if stage.queue.is_empty() {
                 return;
             }
         }
     }
+}
 
-    fn find_points(&mut self) {
-        let packets = self.queue.packets();
-        let bundles = packets.len() / BUNDLE_PACKETS;
-        self.shadows.resize(self.shadows.len().max(bundles), [RayPacket::idle(); BUNDLE_PACKETS]);
-        self.points.resize(self.points.len().max(packets.len()), Points::default());
-        self.point_count = vectorized!(S, {
-            let (world, mut count) = (self.world, 0);
-            for (index, (packet, shadow)) in packets.iter().zip(self.shadows.as_flattened_mut()).enumerate() {
-                let live = packet.has_hit();
-                if !live.any() {
-                    shadow.far = DEAD.into();
-                    continue;
+impl<S: Simd> Stage<'_, S> {
+    fn add_sky(&self, tally: &mut Tally<S>) {
+        vectorized!(S, {
+            for (packet, paths) in self.queue.packets().iter().zip(&self.queue.paths) {
+                let escapes = packet.live() & !packet.has_hit();
+                if escapes.any() {
+                    tally.add(paths, escapes, self.world.sky.seen(packet.direction, false).0 * paths.weight);
                 }
-                let points = &mut self.points[count];
-                (points.packet, points.live) = (index, live);
-                world.contact(packet, live, &mut points.contact);
-                count += 1;
             }
-            for points in &mut self.points[..count] {
-                points.radiance = world.materials.look(points.contact.material, &mut points.look);
-                points.glossy = (points.look.specular.abs().largest().greater(0.0) & points.live).any();
-            }
-            count
         });
     }
 
-    fn light(&mut self, lamp: &Lamp) {
-        let (packets, shadows) = (self.queue.packets(), self.shadows.as_flattened_mut());
+    fn start_shading(&mut self) {
+        let has_highlights = self.view.shading >= Shading::Specular
+            && (self.world.materials.uses.gloss || self.world.materials.uses.beyond);
+        vectorized!(S, {
+            for Points { radiance, is_glossy, look, live, .. } in &mut self.points[..self.point_count] {
+                *radiance = look.ambient + look.emission;
+                *is_glossy = has_highlights && (look.specular.abs().largest().greater(0.0) & *live).any();
+            }
+        });
+    }
+
+    /// Adds sample `part` of the `parts` on lamp number `index`.
+    fn light(&mut self, lamp: &Lamp, index: usize, part: u32, parts: u32) {
+        let (even, uses) = (self.spreads_evenly() && self.view.stratify_lights, self.world.materials.uses);
+        let (packets, paths, (shadows, errands)) =
+            (self.queue.packets(), &self.queue.paths, self.shadows.parts());
+        let (all, faintest) =
+            (&mut self.points[..self.point_count], self.faintest_weight * lamp.brightness() / parts as f32);
+        // Short loops let the CPU overlap the square roots and powers of several packets.
         let count = vectorized!(S, {
-            // Short loops let the CPU overlap the square roots and powers of several packets.
-            let all = &mut self.points[..self.point_count];
             for points in &mut *all {
-                let origin = points.contact.start_towards(lamp.bearing(points.contact.position));
-                let beam = lamp.beam(origin);
-                points.gain = beam.colour;
+                let mut numbers = [F32::default(); 2];
+                if lamp.has_area() {
+                    numbers =
+                        paths[points.packet].numbers(even).part(part, parts).pair(Purpose::Light(index));
+                }
+                let (origin, beam) = Lamp::beam(lamp.form, One(lamp.values()), &points.contact, numbers);
+                points.gain = beam.colour * (parts as f32).recip();
                 shadows[points.packet].aim(
-                    packets[points.packet].primitive,
+                    packets[points.packet].hit_primitive(),
                     origin,
                     beam.towards,
                     beam.reach,
                     points.live,
                 );
             }
-            for points in all.iter_mut().filter(|points| points.glossy) {
+            for points in all.iter_mut().filter(|points| points.is_glossy) {
                 let (incoming, to_light) =
                     (packets[points.packet].direction, shadows[points.packet].direction);
-                points.highlight = points.look.alignment(points.contact.shading_normal, incoming, to_light);
+                points.highlight = points.look.alignment(
+                    points.contact.shading_normal,
+                    incoming,
+                    to_light,
+                    uses.phong_highlights,
+                );
             }
-            for points in all.iter_mut().filter(|points| points.glossy) {
+            for points in all.iter_mut().filter(|points| points.is_glossy) {
                 points.highlight = points.highlight.power(points.look.shininess);
             }
             let mut count = 0;
-            for points in all {
+            for points in &mut *all {
                 let shadow = &mut shadows[points.packet];
-                let facing = points.contact.shading_normal.dot(shadow.direction).max(0.0);
-                points.gain *= points.look.specular.mul_add(points.highlight, points.look.diffuse * facing);
-                let shown = (points.gain * self.queue.paths[points.packet].weight).abs().largest();
-                let matters = points.live & shown.greater(self.world.faintest_weight * lamp.brightness());
+                let matt = points.look.diffuse * points.contact.shading_normal.dot(shadow.direction).max(0.0);
+                points.gain *= if points.is_glossy {
+                    points.look.specular.mul_add(points.highlight, matt)
+                } else {
+                    matt
+                };
+                let matters = points.live
+                    & (points.gain * paths[points.packet].weight).abs().largest().greater(faintest);
                 (!matters).set(&mut shadow.far, DEAD);
                 count += matters.count();
             }
             count
         });
-        if count == 0 {
-            return;
+        if self.view.shading < Shading::Shadows {
+            return vectorized!(S, {
+                for points in all {
+                    points.radiance += points.gain.only(shadows[points.packet].live());
+                }
+            });
         }
-        self.counts.shadow += count as u64;
-        self.world.find_occluded(&mut self.walker, &mut self.shadows[..packets.len() / BUNDLE_PACKETS]);
-        vectorized!(S, {
-            for points in &mut self.points[..self.point_count] {
-                points.radiance += points.gain.only(self.shadows.as_flattened()[points.packet].live());
-            }
-        });
+        let has_errands = uses.glass && self.view.shading == Shading::Refraction;
+        if has_errands {
+            vectorized!(S, {
+                for (errand, points) in errands.iter_mut().zip(all) {
+                    (errand.target, errand.passes_glass) = (MISS.into(), points.live);
+                }
+            });
+        }
+        self.gather_light(count, has_errands);
     }
 
-    /// `whole` says that each packet's samples are still a packet of `samples`.
-    fn deposit(&self, samples: &mut [Vector<S>], whole: bool) {
+    fn deposit(&self, tally: &mut Tally<S>, covers: bool) {
         vectorized!(S, {
             for points in &self.points[..self.point_count] {
                 let paths = &self.queue.paths[points.packet];
-                let light = points.radiance * paths.weight;
-                if whole {
-                    samples[paths.sample[0] as usize / LANES] += light.only(points.live);
-                    continue;
-                }
-                for lane in set_bits(points.live.bits()) {
-                    let sample = paths.sample[lane] as usize;
-                    for axis in 0..3 {
-                        samples[sample / LANES][axis][sample % LANES] += light[axis][lane];
-                    }
+                tally.add(paths, points.live, points.radiance * paths.weight);
+                if covers {
+                    tally.cover(paths, points.live);
                 }
             }
         });
@@ -173,42 +155,102 @@ impl<'a, S: Simd> Whitted<'a, S> {
 
     /// Queues the mirror rays that can still show.
     fn reflect(&mut self) {
-        let packets = self.queue.packets();
-        self.next.restart(packets.len());
+        let (is_random, beyond) = (self.queue.carries_history(), self.world.materials.uses.beyond);
+        let (packets, all_paths) = self.queue.parts();
+        self.next.reserve(packets.len());
         vectorized!(S, {
-            for bundle in self.points[..self.point_count]
-                .chunk_by_mut(|a, b| a.packet / BUNDLE_PACKETS == b.packet / BUNDLE_PACKETS)
-            {
+            for bundle in self.points[..self.point_count].chunk_by_mut(in_one_bundle) {
                 let mut count = 0;
                 for points in &mut *bundle {
-                    points.gain = self.queue.paths[points.packet].weight * points.look.specular;
-                    points.live &= points.gain.abs().largest().greater(self.world.faintest_weight);
+                    let mirror = if beyond { points.look.classic_mirror() } else { points.look.specular };
+                    points.gain = all_paths[points.packet].weight * mirror;
+                    points.live &= points.gain.abs().largest().greater(self.faintest_weight);
                     count += points.live.count();
                 }
                 if count == 0 {
                     continue;
                 }
-                // Neighbours that mostly survive stay one bundle, since they may travel together.
-                if count > BUNDLE_RAYS / 2 && self.next.would_straddle(count) {
-                    self.next.close_bundle();
-                }
+                self.next.expect(count);
                 for points in &*bundle {
-                    let direction = packets[points.packet]
-                        .direction
-                        .reflect(points.contact.shading_normal)
-                        .renormalized();
-                    let paths = Paths { weight: points.gain, ..self.queue.paths[points.packet] };
+                    let (packet, paths) = (&packets[points.packet], &mut all_paths[points.packet]);
+                    let direction = packet.direction.reflect(points.contact.shading_normal).renormalized();
+                    paths.weight = points.gain;
+                    if is_random {
+                        paths.history.key = paths.numbers(true).next_key();
+                    }
                     self.next.push(
                         points.live,
-                        packets[points.packet].primitive,
-                        points.contact.start_towards(direction),
-                        direction,
+                        packet.hit_primitive(),
+                        (points.contact.start_towards(direction), direction),
                         paths,
                     );
                 }
                 self.counts.bounce += count as u64;
             }
-            self.next.close_bundle();
         });
     }
+
+    /// Queues the reflected rays, and then the refracted ones.
+    fn split(&mut self, is_first: bool) {
+        let (packets, indices) = (self.queue.packets(), &self.world.materials.indices);
+        self.next.reserve(2 * packets.len());
+        vectorized!(S, {
+            for bundle in self.points[..self.point_count].chunk_by(in_one_bundle) {
+                let mut branches = [[Default::default(); BUNDLE_PACKETS]; 2];
+                let mut counts = [0; 2];
+                for (index, Points { packet, live, contact, look, from_behind, .. }) in
+                    bundle.iter().enumerate()
+                {
+                    let (incoming, paths) = (packets[*packet].direction, &self.queue.paths[*packet]);
+                    let normal = contact.shading_normal
+                        * F32::splat(-1.0).times_sign(contact.shading_normal.dot(incoming));
+                    let interface = paths.history.media.meet(&look.beyond, *from_behind, indices);
+                    let (reflected, refracted) = interface.refract(incoming, normal);
+                    let clear = look.beyond.transmission;
+                    let mirror = look.classic_mirror() + clear.largest() * reflected;
+                    let mut weights = [paths.weight * mirror, paths.weight * clear * (-reflected + 1.0)];
+
+                    let strengths = [weights[0].abs().largest(), weights[1].abs().largest()];
+                    let (total, allowed) = (
+                        strengths[0] + strengths[1],
+                        if is_first { BRANCHES.into() } else { paths.history.count },
+                    );
+                    let both = strengths[0].min(strengths[1]).greater(self.faintest_weight);
+                    let mirrored = (allowed * strengths[0] / total).floor().clamp(1.0, allowed - 1.0);
+                    let shares = [mirrored, allowed - mirrored];
+                    let (must_choose, passes) =
+                        (both & allowed.less(2.0), strengths[1].greater(strengths[0]));
+                    let (boost, key) =
+                        (total / strengths[0].max(strengths[1]), paths.numbers(true).next_key());
+                    for (way, direction) in
+                        [incoming.reflect(normal).renormalized(), refracted].into_iter().enumerate()
+                    {
+                        let is_weaker = if way == 0 { passes } else { !passes };
+                        weights[way] *= must_choose.select(boost, 1.0.into());
+                        let live =
+                            *live & strengths[way].greater(self.faintest_weight) & !(must_choose & is_weaker);
+                        let count = (both & !must_choose).select(shares[way], allowed);
+                        let media: Media<S> = if way == 0 { paths.history.media } else { interface.beyond };
+                        let history = History { key, count, media, ..paths.history };
+                        branches[way][index] =
+                            (live, direction, Paths { weight: weights[way], history, ..*paths });
+                        counts[way] += live.count();
+                    }
+                }
+                for (branches, count) in branches.iter().zip(counts).filter(|&(_, count)| count > 0) {
+                    self.next.expect(count);
+                    for (points, (live, direction, paths)) in bundle.iter().zip(branches) {
+                        let ray = (points.contact.start_towards(*direction), *direction);
+                        self.next.push(*live, packets[points.packet].hit_primitive(), ray, paths);
+                    }
+                    self.counts.bounce += count as u64;
+                }
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn in_one_bundle<S: Simd>(first: &Points<S>, second: &Points<S>) -> bool {
+    first.packet / BUNDLE_PACKETS == second.packet / BUNDLE_PACKETS
 }

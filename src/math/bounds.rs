@@ -40,6 +40,12 @@ impl Bounds {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    /// The part that lies in both.
+    pub fn intersection(self, other: Self) -> Self {
+        let shared = Self { low: self.low.max(other.low), high: self.high.min(other.high) };
+        if shared.is_empty() { Self::EMPTY } else { shared }
+    }
+
     /// The middle of the box.
     #[inline]
     pub fn centre(self) -> DVec3 {

@@ -21,8 +21,11 @@ impl Frame {
         (vector * self.scale).as_vec3()
     }
 
-    /// From the scene's coordinates to these.
-    pub fn transform(&self) -> DAffine3 {
-        DAffine3::from_scale(DVec3::splat(self.scale)) * DAffine3::from_translation(-self.origin)
+    /// `transform`, and then from the scene's coordinates to these.
+    pub fn after(&self, transform: &DAffine3) -> DAffine3 {
+        DAffine3::from_mat3_translation(
+            transform.matrix3 * self.scale,
+            (transform.translation - self.origin) * self.scale,
+        )
     }
 }

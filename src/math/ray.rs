@@ -53,6 +53,8 @@ pub struct RayPacket<S: Simd> {
     pub primitive: U32<S>,
     /// The hit primitive's place in the order of declaration, which settles ties.
     pub order: U32<S>,
+    /// The instance that holds the primitive, or [`MISS`].
+    pub instance: U32<S>,
 }
 
 impl<S: Simd> RayPacket<S> {
@@ -69,6 +71,7 @@ impl<S: Simd> RayPacket<S> {
             slopes: [F32::default(); 2],
             primitive: U32::new([MISS; LANES]),
             order: U32::default(),
+            instance: U32::new([MISS; LANES]),
         }
     }
 
@@ -95,6 +98,13 @@ impl<S: Simd> RayPacket<S> {
     #[inline(always)]
     pub fn has_hit(&self) -> Mask<S> {
         !self.primitive.equals(MISS)
+    }
+
+    /// What a ray that leaves each hit has for `leaves`. A primitive in an instance has no number
+    /// that is its alone.
+    #[inline(always)]
+    pub fn hit_primitive(&self) -> U32<S> {
+        self.instance.equals(MISS).select(self.primitive, MISS.into())
     }
 
     #[inline(always)]
@@ -157,22 +167,28 @@ impl<S: Simd> RayPacket<S> {
 
     /// Offers each ray in `hit` a hit that is [`in_range`], and returns the lanes that took it.
     #[inline(always)]
-    pub fn record(&mut self, query: Query, hit: Mask<S>, distance: F32<S>, id: HitId) -> Mask<S> {
+    pub fn record(
+        &mut self,
+        query: Query,
+        hit: Mask<S>,
+        distance: F32<S>,
+        [primitive, order]: [U32<S>; 2],
+    ) -> Mask<S> {
         if query == Query::Occluded {
             hit.set(&mut self.far, DEAD);
             return hit;
         }
-        let earlier = U32::splat(id.order).less(self.order);
+        let earlier = order.less(self.order);
         let wins = hit & (distance.less(self.far * (1.0 - TIE)) | earlier);
         wins.set(&mut self.far, distance);
-        wins.set(&mut self.primitive, id.primitive);
-        wins.set(&mut self.order, id.order);
+        wins.set(&mut self.primitive, primitive);
+        wins.set(&mut self.order, order);
         wins
     }
 
-    /// Offers one ray a hit at any distance.
+    /// Offers one ray a hit at any distance, and says whether it took it.
     #[inline(always)]
-    pub fn record_lane(&mut self, query: Query, lane: usize, distance: f32, id: HitId) {
+    pub fn record_lane(&mut self, query: Query, lane: usize, distance: f32, id: HitId) -> bool {
         use std::hint::select_unpredictable as select;
         let far = self.far[lane];
         let earlier = query == Query::Nearest && id.order < self.order[lane];
@@ -184,6 +200,7 @@ impl<S: Simd> RayPacket<S> {
             self.primitive[lane] = select(wins, id.primitive, self.primitive[lane]);
             self.order[lane] = select(wins, id.order, self.order[lane]);
         }
+        wins
     }
 }
 

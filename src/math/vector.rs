@@ -86,6 +86,19 @@ impl<S: Simd> Vector<S> {
         each_axis!(axis => self[axis].mul_add(factor[axis], addend[axis]))
     }
 
+    /// Two unit vectors square to this unit one, and to each other (Duff and others, 2017).
+    #[inline(always)]
+    pub fn tangents(self) -> [Self; 2] {
+        let [x, y, z] = self.0;
+        let sign = F32::splat(1.0).times_sign(z);
+        let scale = -(sign + z).reciprocal();
+        let mixed = x * y * scale;
+        [
+            Self([(sign * x * x).mul_add(scale, 1.0), sign * mixed, -sign * x]),
+            Self([mixed, (y * y).mul_add(scale, sign), -y]),
+        ]
+    }
+
     /// This direction after a bounce off a mirror with the unit normal `normal`.
     #[inline(always)]
     pub fn reflect(self, normal: Self) -> Self {

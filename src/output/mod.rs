@@ -1,33 +1,58 @@
-//! Image files.
+//! Image and movie files.
 
 mod file;
+mod movie;
 mod png;
+mod still;
 
 pub use file::{check_writable, write_whole};
+pub use movie::Movie;
 
-use crate::film::Image;
-use image::codecs::{bmp::BmpEncoder, pnm};
-use image::{ExtendedColorType, ImageEncoder};
-use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-/// A format for still images.
+/// A format for images or movies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
     /// Portable Network Graphics.
     Png,
+    /// JPEG, at quality 92.
+    Jpeg,
     /// Windows bitmap.
     Bmp,
     /// Binary portable pixmap.
     Ppm,
     /// Portable float map: linear and unclamped.
     Pfm,
+    /// OpenEXR: linear and unclamped.
+    Exr,
+    /// An animated GIF that loops.
+    Gif,
+    /// An animated PNG that loops.
+    Apng,
+    /// YUV4MPEG2, which video encoders read.
+    Y4m,
+    /// Raw frames, each after its size.
+    Wif,
+    /// The same in base64.
+    WifText,
 }
 
-const EXTENSIONS: &[(&str, Format)] =
-    &[("png", Format::Png), ("bmp", Format::Bmp), ("ppm", Format::Ppm), ("pfm", Format::Pfm)];
+const EXTENSIONS: &[(&str, Format)] = &[
+    ("png", Format::Png),
+    ("jpg", Format::Jpeg),
+    ("jpeg", Format::Jpeg),
+    ("bmp", Format::Bmp),
+    ("ppm", Format::Ppm),
+    ("pfm", Format::Pfm),
+    ("exr", Format::Exr),
+    ("gif", Format::Gif),
+    ("apng", Format::Apng),
+    ("y4m", Format::Y4m),
+    ("wif", Format::Wif),
+    ("wif64", Format::WifText),
+];
 
 impl Format {
     /// The format that a file's extension names.
@@ -42,7 +67,17 @@ impl Format {
 
     /// Whether the format holds linear, unclamped values.
     pub fn holds_floats(self) -> bool {
-        matches!(self, Self::Pfm)
+        matches!(self, Self::Pfm | Self::Exr)
+    }
+
+    /// Whether it can have a transparent background.
+    pub fn holds_alpha(self) -> bool {
+        matches!(self, Self::Png | Self::Exr | Self::Bmp | Self::Apng | Self::Gif)
+    }
+
+    /// Whether one file holds many frames.
+    pub fn is_movie(self) -> bool {
+        matches!(self, Self::Gif | Self::Apng | Self::Y4m | Self::Wif | Self::WifText)
     }
 }
 
@@ -55,44 +90,5 @@ impl FromStr for Format {
             let known: Vec<_> = EXTENSIONS.iter().map(|known| known.0).collect();
             format!("`{extension}` is not an image format; expected one of {}", known.join(", "))
         })
-    }
-}
-
-impl Image {
-    /// Writes the image to a stream.
-    pub fn encode(&self, format: Format, mut stream: &mut dyn Write) -> io::Result<()> {
-        let [width, height] = self.size;
-        let encoded = match format {
-            Format::Png => return png::encode(self.size, &self.to_bytes(), stream),
-            Format::Pfm => return self.encode_float_map(stream),
-            Format::Bmp => BmpEncoder::new(&mut stream).write_image(
-                &self.to_bytes(),
-                width,
-                height,
-                ExtendedColorType::Rgb8,
-            ),
-            Format::Ppm => pnm::PnmEncoder::new(stream)
-                .with_subtype(pnm::PnmSubtype::Pixmap(pnm::SampleEncoding::Binary))
-                .write_image(&self.to_bytes(), width, height, ExtendedColorType::Rgb8),
-        };
-        encoded.map_err(|error| match error {
-            image::ImageError::IoError(error) => error,
-            other => io::Error::other(other),
-        })
-    }
-
-    /// Writes the image in the format that the extension names. An existing file is replaced whole,
-    /// or not at all.
-    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        let format = Format::of(path.as_ref()).map_err(io::Error::other)?;
-        write_whole(path.as_ref(), |stream| self.encode(format, stream))
-    }
-
-    fn encode_float_map(&self, stream: &mut dyn Write) -> io::Result<()> {
-        let [width, height] = self.size;
-        let byte_order = if cfg!(target_endian = "little") { "-1.0" } else { "1.0" };
-        write!(stream, "PF\n{width} {height}\n{byte_order}\n")?;
-        let floats = self.to_floats();
-        floats.rchunks(3 * width as usize).try_for_each(|row| stream.write_all(bytemuck::cast_slice(row)))
     }
 }

@@ -1,6 +1,7 @@
 //! PNG, compressed on every core. The `png` crate compresses on one, which would be the longest
 //! serial step of a render, so strips go through its compressors separately and are spliced.
 
+use crate::film::Image;
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
 use rayon::prelude::*;
@@ -14,44 +15,56 @@ const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 const NO_FILTER: u8 = 0;
 const UP_FILTER: u8 = 2;
 
-/// Some rows, as an `IDAT` chunk of deflate blocks that end on a byte boundary.
+/// Some rows, as deflate blocks that end on a byte boundary.
 struct Strip {
-    chunk: Vec<u8>,
+    blocks: Vec<u8>,
     length: usize,
     checksum: u32,
 }
 
-pub fn encode([width, height]: [u32; 2], pixels: &[u8], stream: &mut dyn Write) -> io::Result<()> {
-    let row_length = pixels.len() / height as usize;
+pub fn encode(image: &Image, stream: &mut dyn Write) -> io::Result<()> {
+    write_header(image, stream)?;
+    compress_image(image, |data| write_chunk(stream, b"IDAT", &[data]))?;
+    write_chunk(stream, b"IEND", &[])
+}
+
+pub fn write_header(image: &Image, stream: &mut dyn Write) -> io::Result<()> {
+    let ([width, height], bit_depth, colour_type) =
+        (image.size, 8, if image.channels() == 4 { 6 } else { 2 });
+    stream.write_all(b"\x89PNG\r\n\x1a\n")?;
+    write_chunk(
+        stream,
+        b"IHDR",
+        &[&width.to_be_bytes(), &height.to_be_bytes(), &[bit_depth, colour_type, 0, 0, 0]],
+    )
+}
+
+/// Hands over the image's zlib stream, piece by piece.
+pub fn compress_image(image: &Image, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    let pixels = image.to_bytes();
+    let row_length = pixels.len() / image.size[1] as usize;
     let strip_length = (STRIP_BYTES / row_length).max(1) * row_length;
     let strips = pixels.par_chunks(strip_length).enumerate().map(|(index, rows)| {
         let above =
             (index * strip_length).checked_sub(row_length).map(|start| &pixels[start..][..row_length]);
-        compress(above, rows, row_length)
+        compress(above, rows, row_length, image.channels())
     });
-    let strips: Vec<Strip> = strips.collect::<io::Result<_>>()?;
-
-    let (bit_depth, colour_type) = (8, 2);
-    let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &[bit_depth, colour_type, 0, 0, 0]];
-    stream.write_all(b"\x89PNG\r\n\x1a\n")?;
-    stream.write_all(&chunk(b"IHDR", &header))?;
-    stream.write_all(&chunk(b"IDAT", &[&ZLIB_HEADER]))?;
     let mut checksum = 1;
-    for strip in &strips {
-        stream.write_all(&strip.chunk)?;
-        checksum = join_checksums(checksum, strip);
+    write(&ZLIB_HEADER)?;
+    for strip in strips.collect::<io::Result<Vec<Strip>>>()? {
+        write(&strip.blocks)?;
+        checksum = join_checksums(checksum, &strip);
     }
     let last_block = [1, 0, 0, 0xff, 0xff];
-    stream.write_all(&chunk(b"IDAT", &[&last_block, &checksum.to_be_bytes()]))?;
-    stream.write_all(&chunk(b"IEND", &[]))
+    write(&[&last_block[..], &checksum.to_be_bytes()].concat())
 }
 
 /// `above` is the row before the first, which the image's first strip lacks.
-fn compress(above: Option<&[u8]>, rows: &[u8], row_length: usize) -> io::Result<Strip> {
+fn compress(above: Option<&[u8]>, rows: &[u8], row_length: usize, channels: usize) -> io::Result<Strip> {
     let mut strip = by_differences(above, rows, row_length)?;
-    if strip.chunk.len() > 2 * size_by_matches(rows, row_length) + 256 {
+    if strip.blocks.len() > 2 * size_by_matches(rows, row_length, channels) + 256 {
         let other = by_matches(rows, row_length)?;
-        if other.chunk.len() < strip.chunk.len() {
+        if other.blocks.len() < strip.blocks.len() {
             strip = other;
         }
     }
@@ -79,8 +92,8 @@ fn by_differences<'a>(mut above: Option<&'a [u8]>, rows: &'a [u8], row_length: u
     let (body, checksum) = zlib[2..].split_last_chunk().ok_or(io::ErrorKind::UnexpectedEof)?;
     let has_room = body.last().is_some_and(|byte| byte.leading_zeros() >= 3);
     let empty_block = &[0, 0, 0, 0xff, 0xff][usize::from(has_room)..];
-    let chunk = chunk(b"IDAT", &[body, empty_block]);
-    Ok(Strip { chunk, length: filtered.len(), checksum: u32::from_be_bytes(*checksum) })
+    let blocks = [body, empty_block].concat();
+    Ok(Strip { blocks, length: filtered.len(), checksum: u32::from_be_bytes(*checksum) })
 }
 
 /// Refers back to earlier pixels. Slower, but far smaller where a few colours meet at hard edges.
@@ -91,18 +104,18 @@ fn by_matches(rows: &[u8], row_length: usize) -> io::Result<Strip> {
         encoder.write_all(part)?;
         checksum.write(part);
     }
-    let chunk = chunk(b"IDAT", &[&encoder.flush_finish()?]);
-    Ok(Strip { chunk, length: rows.len() + rows.len() / row_length, checksum: checksum.finish() })
+    let blocks = encoder.flush_finish()?;
+    Ok(Strip { blocks, length: rows.len() + rows.len() / row_length, checksum: checksum.finish() })
 }
 
 /// Guesses, from a few rows, how many bytes [`by_matches`] would give.
-fn size_by_matches(rows: &[u8], row_length: usize) -> usize {
+fn size_by_matches(rows: &[u8], row_length: usize, channels: usize) -> usize {
     const STEP: usize = 16;
     let (mut recent, mut bits, mut looked_at) = ([0; 1024], 0, 0);
     for row in rows.chunks(row_length).step_by(STEP) {
         let mut previous = 0;
-        for &[red, green, blue] in row.as_chunks().0 {
-            let colour = u32::from_le_bytes([red, green, blue, 0]);
+        for pixel in row.chunks_exact(channels) {
+            let colour = u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0]);
             if replace(&mut previous, colour) != colour {
                 let seen =
                     replace(&mut recent[(colour.wrapping_mul(0x9e37_79b1) >> 22) as usize], colour) == colour;
@@ -123,12 +136,13 @@ fn join_checksums(before: u32, strip: &Strip) -> u32 {
     (weighted << 16 | (carried + strip_sum) % ADLER_MODULUS) as u32
 }
 
-fn chunk(name: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
-    let length: usize = parts.iter().map(|part| part.len()).sum();
-    let mut chunk = Vec::with_capacity(length + 12);
-    chunk.extend((length as u32).to_be_bytes());
-    chunk.extend(name);
-    parts.iter().for_each(|part| chunk.extend_from_slice(part));
-    chunk.extend(crc32fast::hash(&chunk[4..]).to_be_bytes());
-    chunk
+pub fn write_chunk(stream: &mut dyn Write, name: &[u8; 4], parts: &[&[u8]]) -> io::Result<()> {
+    let (length, mut checksum) =
+        (parts.iter().map(|part| part.len() as u32).sum::<u32>(), crc32fast::Hasher::new());
+    stream.write_all(&length.to_be_bytes())?;
+    for part in [&name[..]].iter().chain(parts) {
+        checksum.update(part);
+        stream.write_all(part)?;
+    }
+    stream.write_all(&checksum.finalize().to_be_bytes())
 }

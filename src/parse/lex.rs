@@ -10,8 +10,10 @@ const CHUNK_BYTES: usize = 64 << 10;
 /// One line, or a run of like lines.
 #[derive(Clone, Copy)]
 pub struct Statement {
-    /// `None` for a line that is left as text.
+    /// `None` if the first word is not a keyword.
     pub command: Option<Command>,
+    /// Whether the arguments are left as text.
+    pub is_text: bool,
     /// Where the first line starts in the whole text.
     pub offset: usize,
     /// Where the arguments are in the chunk's `indices` (for `tri`) or `numbers`.
@@ -19,6 +21,14 @@ pub struct Statement {
     pub count: u32,
     /// The largest magnitude among the arguments.
     pub largest: f64,
+}
+
+impl Statement {
+    #[inline]
+    pub fn lines(&self) -> u64 {
+        let each = self.command.and_then(|command| command.description().numbers).unwrap_or(0);
+        u64::from(self.count / each.max(1) as u32).max(1)
+    }
 }
 
 #[derive(Default)]
@@ -49,7 +59,11 @@ pub fn next_line(text: &[u8]) -> &[u8] {
 pub fn pieces(text: &[u8]) -> Vec<(usize, &[u8])> {
     let (mut pieces, mut rest) = (Vec::new(), text);
     while !rest.is_empty() {
-        let after = next_line(rest.get(CHUNK_BYTES..).unwrap_or_default());
+        let mut after = next_line(rest.get(CHUNK_BYTES..).unwrap_or_default());
+        // In OBJ, a backslash joins a line to the next.
+        while !after.is_empty() && rest[..rest.len() - after.len()].trim_ascii_end().ends_with(b"\\") {
+            after = next_line(after.trim_ascii_start());
+        }
         pieces.push((text.len() - rest.len(), &rest[..rest.len() - after.len()]));
         rest = after;
     }
@@ -110,8 +124,18 @@ impl Chunk {
         let mut text = piece;
         while !text.is_empty() {
             let offset = offset + piece.len() - text.len();
-            if !at_line_end(&mut text) && self.read_line(&mut text, offset).is_none() {
-                self.statements.push(Statement { command: None, offset, first: 0, count: 0, largest: 0.0 });
+            if !at_line_end(&mut text) {
+                let command = Command::named(take_word(&mut text));
+                if command.and_then(|command| self.read_line(command, &mut text, offset)).is_none() {
+                    self.statements.push(Statement {
+                        command,
+                        is_text: true,
+                        offset,
+                        first: 0,
+                        count: 0,
+                        largest: 0.0,
+                    });
+                }
             }
             text = next_line(text);
             text = self.continue_run(text);
@@ -127,7 +151,7 @@ impl Chunk {
     #[inline]
     fn continue_run<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
         let Some(last) = self.statements.last_mut() else { return text };
-        match last.command {
+        match last.command.filter(|_| !last.is_text) {
             Some(Command::Tri) => read_triples(
                 text,
                 b"tri ",
@@ -148,8 +172,7 @@ impl Chunk {
         }
     }
 
-    fn read_line(&mut self, text: &mut &[u8], offset: usize) -> Option<()> {
-        let command = Command::named(take_word(text))?;
+    fn read_line(&mut self, command: Command, text: &mut &[u8], offset: usize) -> Option<()> {
         let (first, count, largest);
         if command == Command::Tri {
             let corners = [take_index(text)?, take_index(text)?, take_index(text)?];
@@ -170,13 +193,20 @@ impl Chunk {
         }
         let runs = matches!(command, Command::Tri | Command::Vertex | Command::Sphere);
         match self.statements.last_mut() {
-            Some(last) if runs && last.command == Some(command) => {
+            Some(last) if runs && last.command == Some(command) && !last.is_text => {
                 last.count += count as u32;
                 last.largest = larger(last.largest, largest);
             }
             _ => {
                 let (first, count) = (first as u32, count as u32);
-                self.statements.push(Statement { command: Some(command), offset, first, count, largest });
+                self.statements.push(Statement {
+                    command: Some(command),
+                    is_text: false,
+                    offset,
+                    first,
+                    count,
+                    largest,
+                });
             }
         }
         Some(())

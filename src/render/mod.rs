@@ -1,18 +1,25 @@
 //! Divides an image into tiles, and shares them among threads.
 
 mod canvas;
+mod develop;
+mod exposure;
+mod layout;
+mod outline;
 mod tile;
+
+pub use exposure::{Exposure, Share};
 
 use crate::film::{Image, Region};
 use crate::integrator::RayCounts;
-use crate::scene::{InvalidScene, View, require};
-use crate::simd::{Kernel, Simd};
+use crate::scene::{InvalidScene, View};
+use crate::simd::{Kernel, Row, Simd};
 use crate::world::World;
 use canvas::Canvas;
+use layout::Layout;
 use rayon::prelude::*;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use tile::{TILE_SIDE, TileRenderer};
+use tile::TileRenderer;
 
 /// Told the share of the work that is done, from any thread. `Break` cancels the render.
 pub type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
@@ -22,8 +29,8 @@ pub type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 pub struct Options<'a> {
     /// Renders only this rectangle. Its pixels equal those of the whole image.
     pub crop: Option<Region>,
-    /// Keeps linear, unclamped values instead of bytes.
-    pub floats: bool,
+    /// Gives linear, unclamped floats, with no tone mapping or gamma, in place of bytes.
+    pub linear: bool,
     /// Called after each tile.
     pub progress: Option<Progress<'a>>,
 }
@@ -51,59 +58,84 @@ pub enum RenderError {
 impl World {
     /// Renders on the current `rayon` pool. The result does not depend on its number of threads.
     pub fn render(&self, view: &View, options: &Options) -> Result<Rendering, RenderError> {
-        view.validate()?;
-        let whole = Region { corner: [0, 0], size: view.size };
-        let region = options.crop.unwrap_or(whole);
-        let [width, height] = view.size;
-        require!(
-            region.area() > 0 && region.overlap(whole) == region,
-            "the crop must have pixels, and lie inside the {width}x{height} image"
-        );
-        let mut image = Canvas::blank(region, options.floats);
-        let canvas = Canvas::new(&mut image, region);
-        let rays = self.backend.dispatch(Job { world: self, view, options, region, canvas })?;
-        Ok(Rendering { image, rays })
+        let layout = Layout::new(view, options.crop, options.linear)?;
+        let as_bytes = !options.linear && view.needs_no_developing();
+        let mut image = Canvas::blank(layout.region, view.transparent, !as_bytes);
+        let (canvas, samples) = (Canvas::new(&mut image, &layout), view.samples_taken());
+        let finish =
+            |index, sums: &[[Row; 4]]| canvas.paint(self.backend, layout.corner(index), sums, samples);
+        let work = Work {
+            world: self,
+            view,
+            layout: &layout,
+            tiles: layout.count(),
+            task: &|index| (index, 0..samples),
+            finish: &finish,
+        };
+        let (rays, outcome) = work.run(options.progress);
+        drop(canvas);
+        outcome?;
+        let image = if options.linear || as_bytes { image } else { image.develop(view) };
+        Ok(Rendering { image: image.cropped(layout.wanted()), rays })
     }
 }
 
-struct Job<'a> {
+/// Some tiles to be rendered.
+#[derive(Clone, Copy)]
+struct Work<'a> {
     world: &'a World,
     view: &'a View,
-    options: &'a Options<'a>,
-    region: Region,
-    canvas: Canvas<'a>,
+    layout: &'a Layout,
+    tiles: usize,
+    /// The `n`-th tile's number in the layout, and the samples to take.
+    task: &'a (dyn Fn(usize) -> (usize, Range<u32>) + Sync),
+    /// Given `n` and the sums of those samples. No sums at all stand for zeros.
+    finish: &'a (dyn Fn(usize, &[[Row; 4]]) + Sync),
 }
 
-impl Kernel for Job<'_> {
-    type Output = Result<RayCounts, RenderError>;
+impl Work<'_> {
+    fn run(self, progress: Option<Progress>) -> (RayCounts, Result<(), RenderError>) {
+        self.world.backend.dispatch(Workers { work: self, progress })
+    }
+}
+
+struct Workers<'a> {
+    work: Work<'a>,
+    progress: Option<Progress<'a>>,
+}
+
+impl Kernel for Workers<'_> {
+    type Output = (RayCounts, Result<(), RenderError>);
 
     fn run<S: Simd>(self) -> Self::Output {
-        // Tiles are laid on the whole image, so that a crop's batches are the whole image's.
-        let first = self.region.corner.map(|start| start / TILE_SIDE);
-        let [across, down] =
-            [0, 1].map(|axis| (self.region.end(axis).div_ceil(TILE_SIDE) - first[axis]) as usize);
+        let Work { world, view, layout, tiles, task, finish } = self.work;
         let (taken, done, cancelled) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
-        let workers = (0..rayon::current_num_threads().min(across * down)).into_par_iter().map(|_| {
-            let mut renderer = TileRenderer::<S>::new(self.world, self.view);
+        let report = |share: f64| {
+            if self.progress.is_some_and(|progress| progress(share / tiles as f64).is_break()) {
+                cancelled.store(true, Relaxed);
+            }
+        };
+        let workers = (0..rayon::current_num_threads().min(tiles)).into_par_iter().map(|_| {
+            let mut renderer = TileRenderer::<S>::new(world, view, layout);
             loop {
-                let index = taken.fetch_add(1, Relaxed);
-                if index >= across * down || cancelled.load(Relaxed) {
+                let number = taken.fetch_add(1, Relaxed);
+                if number >= tiles || cancelled.load(Relaxed) {
                     return renderer.counts();
                 }
-                let corner = [first[0] + (index % across) as u32, first[1] + (index / across) as u32];
-                let corner = corner.map(|tile| tile * TILE_SIDE);
-                if let Some(samples) = renderer.render(corner) {
-                    self.canvas.paint(corner, samples);
+                let (index, samples) = task(number);
+                // One tile can take minutes, so the caller hears from it between passes too.
+                let goes_on = || {
+                    report(done.load(Relaxed) as f64);
+                    !cancelled.load(Relaxed)
+                };
+                match renderer.render(layout.corner(index), samples, &goes_on) {
+                    Some(sums) => finish(number, sums),
+                    None => return renderer.counts(),
                 }
-                if let Some(progress) = self.options.progress {
-                    let share = (done.fetch_add(1, Relaxed) + 1) as f64 / (across * down) as f64;
-                    if progress(share).is_break() {
-                        cancelled.store(true, Relaxed);
-                    }
-                }
+                report((done.fetch_add(1, Relaxed) + 1) as f64);
             }
         });
         let rays = workers.reduce(RayCounts::default, |a, b| a + b);
-        if cancelled.into_inner() { Err(RenderError::Cancelled) } else { Ok(rays) }
+        (rays, if cancelled.into_inner() { Err(RenderError::Cancelled) } else { Ok(()) })
     }
 }

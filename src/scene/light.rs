@@ -1,13 +1,24 @@
 //! Sources of light.
 
 use super::{InvalidScene, limits, require};
+use crate::film::Image;
 use glam::{DVec3, Vec3};
+use std::sync::Arc;
+
+/// Confines a point light to a beam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    /// The point that it is aimed at.
+    pub at: DVec3,
+    /// Degrees from the axis at which the light begins to fade, and at which it is gone.
+    pub angles: [f64; 2],
+}
 
 /// A light.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Light {
-    /// Shines in all directions from one point.
+    /// Shines from one point.
     Point {
         /// Where it is.
         position: DVec3,
@@ -15,6 +26,8 @@ pub enum Light {
         colour: Vec3,
         /// At a distance `d`, the colour is divided by `x + y d + z d^2`.
         attenuation: DVec3,
+        /// `None` shines in all directions.
+        spot: Option<Spot>,
     },
     /// Shines from infinitely far away.
     Directional {
@@ -23,37 +36,77 @@ pub enum Light {
         /// Its colour.
         colour: Vec3,
     },
+    /// A parallelogram that can be seen, casts shadows and is black from behind.
+    Quad {
+        /// One corner.
+        corner: DVec3,
+        /// The edges from it. The light goes towards the second times the first.
+        edges: [DVec3; 2],
+        /// Its radiance.
+        colour: Vec3,
+    },
+}
+
+/// What a ray sees when it hits nothing. Under the path tracer it also lights the scene.
+#[derive(Clone, Debug, Default)]
+pub struct Background {
+    /// The colour, which multiplies the map if there is one.
+    pub colour: Vec3,
+    /// A map of longitude and latitude, with y up and -z in the middle.
+    pub map: Option<Arc<Image>>,
 }
 
 impl Light {
     /// A point light that does not fade with distance.
     pub fn point(position: DVec3, colour: Vec3) -> Self {
-        Self::Point { position, colour, attenuation: DVec3::X }
+        Self::Point { position, colour, attenuation: DVec3::X, spot: None }
     }
 
     pub(crate) fn colour(&self) -> Vec3 {
         match *self {
-            Self::Point { colour, .. } | Self::Directional { colour, .. } => colour,
+            Self::Point { colour, .. } | Self::Directional { colour, .. } | Self::Quad { colour, .. } => {
+                colour
+            }
         }
     }
 
     pub(crate) fn position(&self) -> Option<DVec3> {
         match *self {
             Self::Point { position, .. } => Some(position),
+            Self::Quad { corner, edges: [first, second], .. } => Some(corner + (first + second) / 2.0),
             Self::Directional { .. } => None,
         }
     }
 
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
-        limits::check_magnitudes(self.colour().as_dvec3().to_array())?;
+        limits::check_magnitudes(self.colour().as_dvec3().map(|channel| channel / 2.0).to_array())?;
         limits::check_magnitudes(self.position().unwrap_or_default().to_array())?;
         match *self {
-            Self::Point { attenuation, .. } => Self::check_attenuation(attenuation),
+            Self::Point { position, attenuation, spot, .. } => {
+                Self::check_attenuation(attenuation)?;
+                if let Some(Spot { at, angles: [inner, outer] }) = spot {
+                    require!(
+                        (at - position).try_normalize().is_some(),
+                        "the spot is at the point that it aims at"
+                    );
+                    require!(
+                        0.0 <= inner && inner <= outer && outer > 0.0 && outer <= 180.0,
+                        "the spot's angles must rise from 0 or more to at most 180 degrees"
+                    );
+                }
+            }
             Self::Directional { towards, .. } => {
                 require!(towards.try_normalize().is_some(), "the light's direction must not be zero");
-                Ok(())
+            }
+            Self::Quad { edges: [first, second], .. } => {
+                limits::check_magnitudes([first, second].iter().flat_map(DVec3::to_array))?;
+                require!(
+                    first.cross(second).try_normalize().is_some(),
+                    "the light's edges must span an area"
+                );
             }
         }
+        Ok(())
     }
 
     pub(crate) fn check_attenuation(terms: DVec3) -> Result<(), InvalidScene> {

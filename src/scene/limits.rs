@@ -8,7 +8,7 @@ pub const MAGNITUDE: f64 = 1e30;
 pub const IMAGE_SIDE: u32 = 65_535;
 /// The most pixels in an image.
 pub const PIXELS: u64 = 1 << 29;
-/// The most triangles and other shapes.
+/// The most triangles and other shapes that are stored. An instance counts as one.
 pub const PRIMITIVES: usize = 100_000_000;
 /// The most lights.
 pub const LIGHTS: usize = 1_000_000;
@@ -16,6 +16,43 @@ pub const LIGHTS: usize = 1_000_000;
 pub const DEPTH: u32 = 10_000;
 /// The most transforms that `pushTransform` may save.
 pub const SAVED_TRANSFORMS: usize = 1_000_000;
+
+/// The most instances, once nested ones are spelled out.
+pub const INSTANCES: u64 = 4_000_000;
+/// The most operands and operations in one combination of solids.
+pub const TERMS: usize = 1_000_000;
+/// How deeply objects, combinations, `repeat` blocks and included files may each nest.
+pub const NESTING: usize = 64;
+/// The most lines that `repeat` and `include` may add to those that the files themselves have.
+pub const REPEATED_LINES: u64 = 20_000_000;
+/// The most files that a scene may name.
+pub const FILES: usize = 10_000;
+/// The most samples in a pixel.
+pub const SAMPLES: u32 = 1 << 20;
+/// The most samples on a light at one hit.
+pub const LIGHT_SAMPLES: u32 = 4096;
+/// The longest side of a texture or an environment map, in pixels.
+pub const TEXTURE_SIDE: u32 = 16_384;
+/// The most frames in an animation.
+pub const FRAMES: u32 = 1_000_000;
+/// The most moments in one frame's motion blur.
+pub const SHUTTER_STEPS: u32 = 1024;
+
+pub(crate) fn check_count(what: &str, count: f64, least: u32, most: u32) -> Result<u32, InvalidScene> {
+    require!(
+        count.fract() == 0.0 && (f64::from(least)..=f64::from(most)).contains(&count),
+        "{what} must be a whole number from {least} to {most}"
+    );
+    Ok(count as u32)
+}
+
+pub(crate) fn check_texture(size: [u32; 2]) -> Result<(), InvalidScene> {
+    require!(
+        size[0].max(size[1]) <= TEXTURE_SIDE,
+        "a texture may have at most {TEXTURE_SIDE} pixels on a side"
+    );
+    Ok(())
+}
 
 pub(crate) fn check_size(size: [f64; 2]) -> Result<[u32; 2], InvalidScene> {
     let [width, height] = size;

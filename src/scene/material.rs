@@ -1,41 +1,181 @@
 //! How a surface looks.
 
+use super::view::choices;
 use super::{InvalidScene, limits, require};
+use crate::film::Image;
 use glam::Vec3;
+use std::sync::Arc;
+
+choices! {
+    /// How a surface scatters light under the physical integrators.
+    Brdf {
+        /// Matt, and a lobe about the mirror direction.
+        #[default]
+        Phong = "phong",
+        /// Matt, and microfacets after Cook and Torrance.
+        Ggx = "ggx",
+        /// Microfacets alone, coloured by `specular`.
+        Metal = "metal",
+        /// A smooth or rough dielectric.
+        Glass = "glass",
+        /// glTF's model: `diffuse` is the base colour, of which `metallic` says how much is metal.
+        MetallicRoughness = "gltf",
+    }
+}
+
+choices! {
+    /// The shape of a classic highlight.
+    Highlight {
+        /// A power of the cosine between the normal and the half vector.
+        #[default]
+        Blinn = "blinn",
+        /// A power of the cosine between the view and the mirrored light.
+        Phong = "phong",
+    }
+}
+
+/// A colour for each pair of texture coordinates.
+#[derive(Clone, Debug)]
+pub enum Texture {
+    /// A picture that repeats every unit. v runs upwards.
+    Image(Arc<Image>),
+    /// Squares of two colours.
+    Checker {
+        /// Squares along each unit.
+        count: f32,
+        /// The colour of the square at the origin, and of its neighbours.
+        colours: [Vec3; 2],
+    },
+    /// The Mandelbrot set, whole within the unit square.
+    Mandelbrot {
+        /// Steps after which a point counts as inside.
+        iterations: u32,
+    },
+}
+
+/// Pictures are the same only if they are shared: comparing their pixels would be slow.
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Image(a), Self::Image(b)) => Arc::ptr_eq(a, b),
+            (Self::Checker { count: a, colours: c }, Self::Checker { count: b, colours: d }) => {
+                (a, c) == (b, d)
+            }
+            (Self::Mandelbrot { iterations: a }, Self::Mandelbrot { iterations: b }) => a == b,
+            _ => false,
+        }
+    }
+}
+
+/// The textures of a material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Textures {
+    /// The colour.
+    pub colour: Option<Texture>,
+    /// Whether that multiplies `diffuse` and `ambient`. If not, it takes the place of `ambient`.
+    pub drives_diffuse: bool,
+    /// Green multiplies the square root of `roughness`, and blue `metallic`, as in glTF.
+    pub metallic_roughness: Option<Texture>,
+}
 
 /// How a surface gives off and reflects light. Colours are linear red, green and blue.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Seen whether or not any light arrives.
     pub ambient: Vec3,
+    /// Whether the physical integrators show `ambient` too. They leave out one that is a default.
+    pub ambient_is_meant: bool,
     /// Given off by the surface.
     pub emission: Vec3,
     /// Scattered equally in all directions.
     pub diffuse: Vec3,
-    /// The strength of highlights and of mirror reflection.
+    /// The strength of highlights.
     pub specular: Vec3,
     /// The highlight's exponent.
     pub shininess: f32,
+    /// The highlight's shape.
+    pub highlight: Highlight,
+    /// Perfect reflection. `None` is `specular` for the ray tracer, and nothing for the others.
+    pub mirror: Option<Vec3>,
+    /// What passes through. `None` is everything for glass, and nothing otherwise.
+    pub transmission: Option<Vec3>,
+    /// The index of refraction.
+    pub refractive_index: f32,
+    /// Turns the normal to face the viewer.
+    pub two_sided: bool,
+    /// The physical model.
+    pub brdf: Brdf,
+    /// The microfacets' alpha. `None` is smooth for metal and glass, and 1 otherwise.
+    pub roughness: Option<f32>,
+    /// For [`Brdf::MetallicRoughness`], from 0 to 1.
+    pub metallic: f32,
+    /// Its textures, if any.
+    pub textures: Option<Arc<Textures>>,
 }
 
 impl Default for Material {
     fn default() -> Self {
         Self {
             ambient: Vec3::splat(0.2),
+            ambient_is_meant: false,
             emission: Vec3::ZERO,
             diffuse: Vec3::ZERO,
             specular: Vec3::ZERO,
             shininess: 0.0,
+            highlight: Highlight::default(),
+            mirror: None,
+            transmission: None,
+            refractive_index: 1.5,
+            two_sided: false,
+            brdf: Brdf::default(),
+            roughness: None,
+            metallic: 0.0,
+            textures: None,
         }
     }
 }
 
 impl Material {
+    /// A matt colour, with a little of it as ambient light for the ray tracer.
+    pub fn matt(colour: Vec3) -> Self {
+        Self { ambient: colour * 0.15, diffuse: colour, ..Self::default() }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
-        let colours = [self.ambient, self.emission, self.diffuse, self.specular];
-        let size: f32 = colours.iter().map(|colour| colour.abs().element_sum()).sum();
-        require!(size.is_finite(), "a material's colours must be finite");
-        require!(self.shininess >= 0.0, "the shininess must not be negative");
-        limits::check_magnitudes([f64::from(self.shininess) / 2.0])
+        let optional = self.mirror.unwrap_or_default().abs() + self.transmission.unwrap_or_default().abs();
+        let total =
+            self.ambient.abs() + self.emission.abs() + self.diffuse.abs() + self.specular.abs() + optional;
+        require!(total.is_finite(), "a material's colours must be finite");
+        require!((0.0..=2e30).contains(&self.shininess), "the shininess must not be negative");
+        require!(
+            (0.01..=100.0).contains(&self.refractive_index),
+            "the index of refraction must be between 0.01 and 100"
+        );
+        require!(
+            (0.0..=100.0).contains(&self.roughness.unwrap_or(0.0)),
+            "the roughness must be between 0 and 100"
+        );
+        require!((0.0..=1.0).contains(&self.metallic), "metallic must be between 0 and 1");
+        let textures =
+            self.textures.iter().flat_map(|textures| [&textures.colour, &textures.metallic_roughness]);
+        textures.flatten().try_for_each(Texture::validate)
+    }
+}
+
+impl Texture {
+    pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
+        match *self {
+            Self::Image(ref image) => limits::check_texture(image.size()),
+            Self::Checker { count, colours: [first, second] } => {
+                require!(
+                    count > 0.0 && (first + second + count).is_finite(),
+                    "the number of squares must be above 0"
+                );
+                Ok(())
+            }
+            Self::Mandelbrot { iterations } => {
+                limits::check_count("the number of iterations", iterations.into(), 1, 100_000).map(drop)
+            }
+        }
     }
 }

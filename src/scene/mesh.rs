@@ -1,7 +1,9 @@
 //! Indexed triangles.
 
 use super::{InvalidScene, limits, require};
-use glam::{DVec3, Vec3};
+use bytemuck::cast_slice;
+use glam::{DVec3, Vec2, Vec3};
+use twox_hash::XxHash3_128;
 
 /// Triangles that share vertices. Counter-clockwise is the front.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +14,10 @@ pub struct Mesh {
     pub faces: Vec<[u32; 3]>,
     /// Normals for smooth shading. A zero one stands for the face's own.
     pub normals: Attribute<Vec3>,
+    /// Texture coordinates.
+    pub coordinates: Attribute<Vec2>,
+    /// Colours, which multiply the material's `diffuse` and `ambient`.
+    pub colours: Attribute<Vec3>,
 }
 
 /// A value at each corner of a mesh's faces. With no values, the mesh does not have it.
@@ -42,6 +48,35 @@ impl Mesh {
         self.faces[face].map(|index| self.positions[index as usize])
     }
 
+    /// A mesh of just one of the faces.
+    pub(crate) fn only(&self, face: usize) -> Self {
+        fn own<T: Copy>(attribute: &Attribute<T>, mesh: &Mesh, face: usize) -> Attribute<T> {
+            Attribute::per_vertex(attribute.at(mesh, face).map(Vec::from).unwrap_or_default())
+        }
+        Self {
+            positions: self.corners(face).into(),
+            faces: vec![[0, 1, 2]],
+            normals: own(&self.normals, self, face),
+            coordinates: own(&self.coordinates, self, face),
+            colours: own(&self.colours, self, face),
+        }
+    }
+
+    pub(crate) fn digest(&self) -> u128 {
+        let Self { positions, faces, normals, coordinates, colours } = self;
+        let parts: [&[u8]; 8] = [
+            cast_slice(positions),
+            cast_slice(faces),
+            cast_slice(&normals.values),
+            cast_slice(&normals.faces),
+            cast_slice(&coordinates.values),
+            cast_slice(&coordinates.faces),
+            cast_slice(&colours.values),
+            cast_slice(&colours.faces),
+        ];
+        XxHash3_128::oneshot(cast_slice(&parts.map(XxHash3_128::oneshot)))
+    }
+
     /// Returns the largest magnitude of any coordinate.
     pub(crate) fn validate(&self) -> Result<f64, InvalidScene> {
         limits::check_magnitudes(self.positions.iter().flat_map(DVec3::to_array))?;
@@ -49,6 +84,11 @@ impl Mesh {
             let count = self.positions.len();
             require!((last as usize) < count, "a face uses vertex {last}, but there are only {count}");
         }
+        require!(
+            self.colours.values.iter().all(|colour| colour.is_finite())
+                && self.coordinates.values.iter().all(|pair| pair.is_finite()),
+            "colours and texture coordinates must be finite"
+        );
         let reach = self.positions.iter().fold(DVec3::ZERO, |reach, point| reach.max(point.abs()));
         Ok(reach.max_element())
     }

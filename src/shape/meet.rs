@@ -2,7 +2,7 @@
 
 use super::primitive::{HEADER, MOST_ROWS, One, Primitive, Rays, Turned};
 use super::soup::{Soup, Tables};
-use crate::bvh::{Arrivals, Frustum, Leaf, Leaves, live_packets, packet_flags};
+use crate::bvh::{Arrivals, Leaf, Leaves, Party, live_packets, packet_flags};
 use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, HitId, Query, RayPacket};
 use crate::simd::{F32, LANES, Mask, Simd, set_bits, vectorized};
 use std::marker::PhantomData;
@@ -18,30 +18,34 @@ pub struct Meeting<'a, P> {
 
 /// Loops work on a copy of this, which stays in registers because no store can change it.
 #[derive(Clone, Copy)]
-struct Test<'a, P> {
-    tables: Tables<'a>,
+pub struct Test<'a, P> {
+    pub tables: Tables<'a>,
     query: Query,
     primitive: PhantomData<P>,
 }
 
 /// A ray, and the primitives from slot `first` on that passed its filter.
 #[derive(Clone, Copy, Default)]
-struct Candidate {
+pub struct Candidate {
     first: u32,
     ray: u16,
-    lanes: u8,
+    pub lanes: u8,
 }
 
 impl<'a, P: Primitive> Meeting<'a, P> {
-    pub fn new(soup: &'a Soup, query: Query) -> Self {
-        let test = Test { tables: soup.tables(), query, primitive: PhantomData };
-        Self { test, few: soup.are_few(), candidates: [Candidate::default(); Arrivals::MOST] }
+    pub fn new(soup: &'a Soup, few: bool, query: Query) -> Self {
+        let test = Test::new(soup, query);
+        Self { test, few, candidates: [Candidate::default(); Arrivals::MOST] }
     }
 }
 
 impl<'a, P: Primitive> Test<'a, P> {
+    pub fn new(soup: &'a Soup, query: Query) -> Self {
+        Self { tables: soup.tables(), query, primitive: PhantomData }
+    }
+
     #[inline(always)]
-    fn identify(self, slot: usize) -> (HitId, One<'a>) {
+    pub fn identify(self, slot: usize) -> (HitId, One<'a>) {
         let record = self.tables.record::<P>(slot);
         let primitive = P::KIND.primitive(slot);
         (HitId { primitive, order: record[0].to_bits() }, One(&record[HEADER..]))
@@ -74,7 +78,7 @@ impl<'a, P: Primitive> Test<'a, P> {
                 let packet = &mut bundle[index];
                 let distance = P::distance(record, &Rays::packet(packet));
                 let hit = Mask::from_bits((passed >> (index * LANES)) as u8) & packet.in_range(distance);
-                packet.record(self.query, hit, distance, id);
+                packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
                 if self.query == Query::Occluded {
                     rays &= !(u64::from(hit.bits()) << (index * LANES));
                 }
@@ -84,7 +88,13 @@ impl<'a, P: Primitive> Test<'a, P> {
 
     /// One ray against eight primitives. The caller keeps the candidate only if any passed.
     #[inline(always)]
-    fn filter<S: Simd>(self, leaf: Leaf, primitives: u8, packets: &[RayPacket<S>], ray: usize) -> Candidate {
+    pub fn filter<S: Simd>(
+        self,
+        leaf: Leaf,
+        primitives: u8,
+        packets: &[RayPacket<S>],
+        ray: usize,
+    ) -> Candidate {
         let (packet, lane) = (&packets[ray / LANES], ray % LANES);
         let rows = Turned::<P>::new(self.tables.leaf_rows::<P>(leaf), packet.axes(lane));
         let mut lanes = P::may_hit(rows, &Rays::lane(packet, lane)).bits() & primitives;
@@ -109,7 +119,7 @@ impl<'a, P: Primitive> Test<'a, P> {
 }
 
 impl<S: Simd, P: Primitive> Leaves<S> for Meeting<'_, P> {
-    fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, rays: u64, frustum: Option<&Frustum>) {
+    fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, Party { rays, frustum, .. }: Party) {
         vectorized!(S, {
             let test = self.test;
             for slot in [0, 3, 6] {

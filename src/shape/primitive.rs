@@ -1,22 +1,39 @@
 //! What every kind of primitive provides.
 
+use super::contact::{Coat, Contact};
 use super::soup::Soup;
 use crate::bvh::{Frustum, packed_box};
-use crate::math::{Bounds, ROUNDING, RayPacket, Vector, each_axis};
-use crate::simd::{F32, Mask, Row, Select, Simd, U32};
+use crate::math::{Bounds, RayPacket, Vector, each_axis};
+use crate::simd::{F32, Mask, Row, Simd, U32};
 use std::marker::PhantomData;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Triangle,
     Sphere,
     Ellipsoid,
+    Plane,
+    Disk,
+    Box,
+    Cylinder,
+    Cone,
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Triangle, Self::Sphere, Self::Ellipsoid];
-    /// A hit names its kind in the bits from here up, and its slot in the soup below.
+    pub const ALL: [Self; 8] = [
+        Self::Triangle,
+        Self::Sphere,
+        Self::Ellipsoid,
+        Self::Plane,
+        Self::Disk,
+        Self::Box,
+        Self::Cylinder,
+        Self::Cone,
+    ];
+    /// A hit names its kind in the bits from here up, and its slot in the soup below [`Self::CUT`].
     pub const SHIFT: u32 = 28;
+    /// Marks a hit on a face that a combination has turned inside out.
+    pub const CUT: u32 = 1 << 27;
 
     #[inline(always)]
     pub fn primitive(self, slot: usize) -> u32 {
@@ -41,46 +58,6 @@ impl Lowered {
     pub fn begin(&mut self, bounds: Bounds, order: u32, material: u32) {
         self.boxes.push(packed_box(bounds.low.as_vec3(), bounds.high.as_vec3()));
         self.values.extend_from_slice(&[order, material].map(f32::from_bits));
-    }
-}
-
-/// Eight points on surfaces.
-#[derive(Clone, Copy, Default)]
-pub struct Contact<S: Simd> {
-    pub position: Vector<S>,
-    /// The true surface's unit normal, pointing out of its front.
-    pub normal: Vector<S>,
-    pub shading_normal: Vector<S>,
-    /// How far along `normal` a ray must start to be sure of its side.
-    pub gap: F32<S>,
-    pub material: U32<S>,
-}
-
-impl<S: Simd> Contact<S> {
-    /// `error` is that of the shape's own arithmetic; the position's rounding is added to it.
-    #[inline(always)]
-    pub fn new(position: Vector<S>, normal: Vector<S>, error: F32<S>, material: F32<S>) -> Self {
-        let gap = position.abs().dot(normal.abs()).mul_add(8.0 * ROUNDING, error);
-        Self { position, normal, shading_normal: normal, gap, material: material.to_bits() }
-    }
-
-    /// Where a ray that leaves along `direction` must start.
-    #[inline(always)]
-    pub fn start_towards(&self, direction: Vector<S>) -> Vector<S> {
-        self.normal.mul_add(self.gap.times_sign(self.normal.dot(direction)), self.position)
-    }
-}
-
-impl<S: Simd> Select<S> for Contact<S> {
-    #[inline(always)]
-    fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
-        Self {
-            position: mask.select(yes.position, no.position),
-            normal: mask.select(yes.normal, no.normal),
-            shading_normal: mask.select(yes.shading_normal, no.shading_normal),
-            gap: mask.select(yes.gap, no.gap),
-            material: mask.select(yes.material, no.material),
-        }
     }
 }
 
@@ -174,16 +151,21 @@ impl<S: Simd> Values<S> for &[F32<S>] {
     }
 }
 
-/// A hit is found in two parts, each written once for one ray against eight primitives and for
-/// eight rays against one: a filter on the soup's rows, and a distance from its records.
-pub trait Primitive: Copy {
-    const KIND: Kind;
-    const IS_FLAT: bool = false;
+/// How a soup stores its members.
+pub trait Layout: Copy {
     /// Where the filter's values begin among those lowered after the header, and their number.
     const FIRST_ROW: usize = 0;
     const ROWS: usize;
-    /// How many values after the header `distance` reads.
+    /// How many values after the header `span` reads.
     const RECORD: usize = Self::ROWS;
+}
+
+/// A hit is found in two parts, each written once for one ray against eight primitives and for
+/// eight rays against one: a filter on the soup's rows, and distances from its records.
+pub trait Primitive: Layout {
+    const KIND: Kind;
+    /// A flat primitive cannot be hit by a ray that leaves it.
+    const IS_FLAT: bool = false;
 
     /// The row that the filters are given at `index`, for rays with these axes, as a sum.
     #[inline(always)]
@@ -193,8 +175,16 @@ pub trait Primitive: Copy {
 
     fn may_hit<S: Simd>(rows: impl Values<S>, rays: &Rays<S>) -> Mask<S>;
 
-    /// The first crossing ahead of rays that pass `may_hit`. Not positive if there is none.
-    fn distance<S: Simd>(record: impl Values<S>, rays: &Rays<S>) -> F32<S>;
+    /// Where rays that pass `may_hit` go in, and where they come out. One that is not positive
+    /// does not happen.
+    fn span<S: Simd>(record: impl Values<S>, rays: &Rays<S>) -> [F32<S>; 2];
+
+    /// The first of those ahead.
+    #[inline(always)]
+    fn distance<S: Simd>(record: impl Values<S>, rays: &Rays<S>) -> F32<S> {
+        let [enter, leave] = Self::span(record, rays);
+        enter.greater(0.0).select(enter, leave)
+    }
 
     /// Which primitives a frustum may touch.
     #[inline(always)]
@@ -202,5 +192,11 @@ pub trait Primitive: Copy {
         !Mask::default()
     }
 
-    fn contact<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>) -> Contact<S>;
+    /// The surfaces of the primitives in `slots`, at points very near them.
+    fn contact<S: Simd>(
+        soup: &Soup,
+        slots: U32<S>,
+        near: Vector<S>,
+        coat: Option<&mut Coat<S>>,
+    ) -> Contact<S>;
 }

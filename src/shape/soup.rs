@@ -1,13 +1,10 @@
 //! Primitives of one kind, in the order of their tree's leaves.
 
-use super::primitive::{Across, HEADER, Kind, Lowered, Primitive};
+use super::primitive::{Across, HEADER, Layout, Lowered};
 use super::triangle::Details;
 use crate::bvh::{Cells, Leaf, SubtreeBuilder, Tree};
 use crate::simd::{F32, LANES, Simd, U32};
 use rayon::prelude::*;
-
-/// Up to this many round shapes are tested a packet at a time, each under its own box.
-const FEW: usize = 8;
 
 /// Primitives that can be lowered in any order, on any thread.
 pub trait Source: Sync {
@@ -19,9 +16,7 @@ pub trait Source: Sync {
 }
 
 pub struct Soup {
-    pub kind: Kind,
     pub tree: Tree,
-    pub count: usize,
     pub details: Details,
     /// Each leaf's primitives as a structure of arrays, with rows as long as the leaf: no padding.
     rows: Vec<f32>,
@@ -31,9 +26,9 @@ pub struct Soup {
 }
 
 impl Soup {
-    pub(super) fn build<S: Simd, P: Primitive>(source: &dyn Source, details: Details) -> Self {
+    pub(super) fn build<S: Simd, P: Layout>(source: &dyn Source, details: Details, leaf_size: usize) -> Self {
         let count = source.count();
-        let leaf_size = if are_few(P::KIND, count) { 1 } else { LANES };
+
         let first_row = HEADER + P::FIRST_ROW;
         let lowered_size = first_row + P::ROWS + details.size();
         let record_size = if details.size() > 0 { lowered_size } else { HEADER + P::RECORD };
@@ -45,7 +40,7 @@ impl Soup {
         };
         let cells = Cells::new::<S>(count, &boxes, &|first, centres| source.centres(first, centres));
 
-        log::debug!("sorted {count} of kind {:?} into cells", P::KIND);
+        log::debug!("sorted {count} primitives into cells");
 
         // The tails let a full register be read from the last leaf and the last record.
         let mut rows = vec![0.0; (count + LANES) * P::ROWS + 3 * LANES];
@@ -86,12 +81,7 @@ impl Soup {
         log::debug!("built {} subtrees", subtrees.len());
         let tree = SubtreeBuilder::default().join::<S>(&subtrees);
         log::debug!("joined them into {} nodes, {} deep", tree.nodes.len(), tree.depth);
-        Self { kind: P::KIND, tree, count, details, rows, records, record_size }
-    }
-
-    #[inline(always)]
-    pub(super) fn are_few(&self) -> bool {
-        are_few(self.kind, self.count)
+        Self { tree, details, rows, records, record_size }
     }
 
     #[inline(always)]
@@ -99,9 +89,15 @@ impl Soup {
         Tables { rows: &self.rows, records: &self.records, record_size: self.record_size }
     }
 
+    /// One record.
+    #[inline(always)]
+    pub fn record(&self, slot: usize) -> &[f32] {
+        &self.records[slot * self.record_size..][..self.record_size]
+    }
+
     /// Values `offset..offset + 8` of the records in `slots`.
     #[inline(always)]
-    pub(super) fn gather<S: Simd>(&self, slots: U32<S>, offset: usize) -> [F32<S>; LANES] {
+    pub fn gather<S: Simd>(&self, slots: U32<S>, offset: usize) -> [F32<S>; LANES] {
         F32::gather(&self.records, slots, self.record_size, offset)
     }
 }
@@ -116,14 +112,14 @@ pub struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     #[inline(always)]
-    pub(super) fn leaf_rows<P: Primitive>(self, leaf: Leaf) -> Across<'a> {
+    pub(super) fn leaf_rows<P: Layout>(self, leaf: Leaf) -> Across<'a> {
         let first = leaf.first * P::ROWS;
         Across { rows: &self.rows[first..first + LANES * (P::ROWS + 3)], count: (leaf.count - 1) % LANES + 1 }
     }
 
-    /// The header, then the values that `P::distance` reads.
+    /// The header, then the values that `P::span` reads.
     #[inline(always)]
-    pub(super) fn record<P: Primitive>(self, slot: usize) -> &'a [f32] {
+    pub(super) fn record<P: Layout>(self, slot: usize) -> &'a [f32] {
         let first = slot * self.record_size;
         &self.records[first..first + HEADER + P::RECORD]
     }
@@ -132,10 +128,4 @@ impl<'a> Tables<'a> {
     pub(super) fn prefetch_record<S: Simd>(&self, slot: usize) {
         S::prefetch(self.records.as_ptr().wrapping_add(slot * self.record_size + HEADER).cast());
     }
-}
-
-/// Triangles never count as few: a packet meets one only when its rays share an axis.
-#[inline(always)]
-fn are_few(kind: Kind, count: usize) -> bool {
-    kind != Kind::Triangle && count <= FEW
 }

@@ -1,14 +1,15 @@
 //! Spheres, solved from the ray's closest approach to the centre (Haines and others, "Precision
 //! improvements for ray/sphere intersection", 2019).
 
-use super::primitive::{Contact, HEADER, Kind, Lowered, Primitive, Rays, Values};
+use super::contact::{Coat, Contact};
+use super::primitive::{HEADER, Kind, Layout, Lowered, Primitive, Rays, Values};
 use super::soup::Soup;
 use crate::bvh::Frustum;
 use crate::math::{Bounds, ROUNDING, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32};
 use glam::DVec3;
 
-/// Lowered as its centre and radius.
+/// Lowered as its centre and radius. That loses its rotation, so a textured one is an ellipsoid.
 #[derive(Clone, Copy)]
 pub struct Sphere;
 
@@ -29,33 +30,24 @@ fn chord<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> (F32<S>, F32<S>) {
     (middle, radius.mul_add(radius, -aside.dot(aside)))
 }
 
-/// The nearer end of a chord if it is ahead, else the further.
-#[inline(always)]
-pub fn first_ahead<S: Simd>(middle: F32<S>, half: F32<S>) -> F32<S> {
-    middle.greater(half).select(middle - half, middle + half)
-}
-
-/// Whether a chord exists and reaches ahead.
-#[inline(always)]
-pub fn is_ahead<S: Simd>(middle: F32<S>, half_squared: F32<S>) -> Mask<S> {
-    let behind = middle.min(0.0);
-    half_squared.greater(behind * behind)
+impl Layout for Sphere {
+    const ROWS: usize = 4;
 }
 
 impl Primitive for Sphere {
     const KIND: Kind = Kind::Sphere;
-    const ROWS: usize = 4;
 
     #[inline(always)]
     fn may_hit<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> Mask<S> {
         let (middle, half_squared) = chord(sphere, rays);
-        is_ahead(middle, half_squared)
+        let behind = middle.min(0.0);
+        half_squared.greater(behind * behind)
     }
 
     #[inline(always)]
-    fn distance<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> F32<S> {
+    fn span<S: Simd>(sphere: impl Values<S>, rays: &Rays<S>) -> [F32<S>; 2] {
         let (middle, half_squared) = chord(sphere, rays);
-        first_ahead(middle, half_squared.sqrt())
+        [middle - half_squared.sqrt(), middle + half_squared.sqrt()]
     }
 
     #[inline(always)]
@@ -70,7 +62,7 @@ impl Primitive for Sphere {
     }
 
     #[inline(always)]
-    fn contact<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>) -> Contact<S> {
+    fn contact<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>, _: Option<&mut Coat<S>>) -> Contact<S> {
         let record = soup.gather(slots, 0);
         let (centre, radius) = (Vector::at(&record, HEADER), record[HEADER + 3]);
         let normal = (near - centre).unit();

@@ -2,12 +2,13 @@
 //! Benthin and Wald, "Watertight ray/triangle intersection", 2013). The distance comes from a plane
 //! worked out in double precision, so triangles that share a plane give the very same distance.
 
-use super::primitive::{Contact, HEADER, Kind, Lowered, Primitive, Rays, Values};
+use super::contact::{Coat, Contact};
+use super::primitive::{HEADER, Kind, Layout, Lowered, Primitive, Rays, Values};
 use super::soup::Soup;
-use crate::bvh::Frustum;
+use crate::bvh::{Frustum, Leaf};
 use crate::math::{Bounds, ROUNDING, Vector, each_axis};
-use crate::simd::{F32, Mask, Simd, U32};
-use glam::DVec3;
+use crate::simd::{F32, Mask, Simd, U32, vectorized};
+use glam::{DVec3, Vec3};
 
 /// Lowered as its plane, its corners axis by axis, then its [`Details`].
 #[derive(Clone, Copy)]
@@ -17,18 +18,28 @@ const PLANE: usize = 4;
 const CORNERS: usize = 9;
 
 /// What a soup's triangles carry at each corner, besides its position.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub struct Details {
     pub normals: bool,
+    pub coordinates: bool,
+    pub colours: bool,
 }
 
 impl Details {
+    /// Each is a vector at each corner.
     pub fn size(self) -> usize {
-        9 * usize::from(self.normals)
+        CORNERS * [self.normals, self.coordinates, self.colours].into_iter().filter(|&has| has).count()
     }
 }
 
 impl Triangle {
+    /// The corners of one triangle of a leaf.
+    pub fn corners(soup: &Soup, leaf: Leaf, lane: usize) -> [Vec3; 3] {
+        let rows = soup.tables().leaf_rows::<Self>(leaf).rows;
+        [0, 1, 2]
+            .map(|corner| Vec3::from([0, 1, 2].map(|axis| rows[(3 * axis + corner) * leaf.count + lane])))
+    }
+
     /// `mirrored` turns the front to the other side. Returns the unit normal.
     #[inline]
     pub fn lower(
@@ -54,12 +65,15 @@ impl Triangle {
     }
 }
 
-impl Primitive for Triangle {
-    const KIND: Kind = Kind::Triangle;
-    const IS_FLAT: bool = true;
+impl Layout for Triangle {
     const FIRST_ROW: usize = PLANE;
     const ROWS: usize = CORNERS;
     const RECORD: usize = PLANE;
+}
+
+impl Primitive for Triangle {
+    const KIND: Kind = Kind::Triangle;
+    const IS_FLAT: bool = true;
 
     #[inline(always)]
     fn turn(index: usize, axes: [usize; 3]) -> (usize, usize) {
@@ -88,6 +102,12 @@ impl Primitive for Triangle {
         (plane.get(3) - normal.dot(rays.origin)) / normal.dot(rays.direction)
     }
 
+    #[inline(always)]
+    fn span<S: Simd>(plane: impl Values<S>, rays: &Rays<S>) -> [F32<S>; 2] {
+        let (distance, enters) = (Self::distance(plane, rays), plane.vector(0).dot(rays.direction).less(0.0));
+        [distance.only(enters), distance.only(!enters)]
+    }
+
     /// Separating axes between the sheared triangle and the frustum's widest cross-section on it.
     #[inline(always)]
     fn in_frustum<S: Simd>(rows: impl Values<S>, frustum: &Frustum) -> Mask<S> {
@@ -113,24 +133,50 @@ impl Primitive for Triangle {
     }
 
     #[inline(always)]
-    fn contact<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>) -> Contact<S> {
+    fn contact<S: Simd>(
+        soup: &Soup,
+        slots: U32<S>,
+        near: Vector<S>,
+        coat: Option<&mut Coat<S>>,
+    ) -> Contact<S> {
         let record = soup.gather(slots, 0);
         let normal = Vector::at(&record, HEADER);
         let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
         let mut contact = Contact::new(position, normal, F32::default(), record[1]);
-        if soup.details.normals {
-            let by_axis = at_corners(soup, slots, HEADER + PLANE);
-            let corners = [
-                each_axis!(i => by_axis[i][0]),
-                each_axis!(i => by_axis[i][1]),
-                each_axis!(i => by_axis[i][2]),
-            ];
-            let weights = barycentric(corners, position, normal);
-            let blended = blend(at_corners(soup, slots, HEADER + PLANE + CORNERS), weights);
-            let has_direction = blended.dot(blended).greater(1e-12);
-            contact.shading_normal = has_direction.select(blended.unit(), normal);
+        if soup.details.normals || (coat.is_some() && soup.details.size() > 0) {
+            vectorized!(S, add_details(soup, slots, &mut contact, coat));
         }
         contact
+    }
+}
+
+#[inline(always)]
+fn add_details<S: Simd>(soup: &Soup, slots: U32<S>, contact: &mut Contact<S>, coat: Option<&mut Coat<S>>) {
+    let by_axis = at_corners(soup, slots, HEADER + PLANE);
+    let corners =
+        [each_axis!(i => by_axis[i][0]), each_axis!(i => by_axis[i][1]), each_axis!(i => by_axis[i][2])];
+    let (weights, area) = barycentric(corners, contact.position, contact.normal);
+    let mut offset = HEADER + PLANE + CORNERS;
+    if soup.details.normals {
+        let normals = at_corners(soup, slots, offset);
+        let blended = blend(normals, weights);
+        contact.shading_normal = blended.dot(blended).greater(1e-12).select(blended.unit(), contact.normal);
+        // How far the curved surface that the normals suggest lies above this one (Hanika, "Hacking
+        // the shadow terminator", 2021).
+        let heights = each_axis!(i => (corners[i] - contact.position).dot(normals[i]).max(0.0));
+        contact.bulge = blend(normals, weights * heights).dot(contact.normal);
+        offset += CORNERS;
+    }
+    let Some(coat) = coat else { return };
+    if soup.details.coordinates {
+        let [a, b, c] = at_corners(soup, slots, offset);
+        let point = blend([a, b, c], weights);
+        coat.coordinates = [point[0], point[1]];
+        coat.density = ((b - a).cross(c - a)[2].abs() / area).sqrt();
+        offset += CORNERS;
+    }
+    if soup.details.colours {
+        coat.tint = blend(at_corners(soup, slots, offset), weights);
     }
 }
 
@@ -146,13 +192,15 @@ fn at_corners<S: Simd>(soup: &Soup, slots: U32<S>, offset: usize) -> [Vector<S>;
     [Vector::at(&most, 0), Vector::at(&most, 3), Vector::at(&last, 5)]
 }
 
+/// The corners' weights at `point`, and twice the triangle's area.
 #[inline(always)]
-fn barycentric<S: Simd>(corners: [Vector<S>; 3], point: Vector<S>, normal: Vector<S>) -> Vector<S> {
+fn barycentric<S: Simd>(corners: [Vector<S>; 3], point: Vector<S>, normal: Vector<S>) -> (Vector<S>, F32<S>) {
     let areas = each_axis!(i => {
         let (next, last) = (corners[(i + 1) % 3], corners[(i + 2) % 3]);
         (next - point).cross(last - next).dot(normal).abs()
     });
-    areas * (areas[0] + areas[1] + areas[2]).max(1e-36).reciprocal()
+    let total = (areas[0] + areas[1] + areas[2]).max(1e-36);
+    (areas * total.reciprocal(), total)
 }
 
 #[inline(always)]

@@ -1,10 +1,12 @@
 //! Scenes and rays to measure tracers with.
 
+mod features;
 mod fractals;
 mod rays;
 mod surfaces;
 mod writer;
 
+pub use features::{FEATURES, Feature};
 pub use rays::{RayKind, RaySet};
 
 use std::io::{self, Write};

@@ -1,7 +1,7 @@
 //! The two queries, for callers' own rays.
 
-use super::World;
-use crate::bvh::{Visits, Walker};
+use super::{Workspace, World};
+use crate::bvh::Visits;
 use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, ENDLESS, MISS, RayPacket, Vector};
 use crate::shape::Contact;
 use crate::simd::{F32, Kernel, LANES, Simd, vectorized};
@@ -39,7 +39,8 @@ pub struct Hit {
     pub distance: f32,
     /// The surface's unit normal, which points out of its front.
     pub normal: Vec3,
-    /// Counts the scene's primitives in the order that they were added, from 0.
+    /// Counts the scene's primitives in the order that they were added, from 0. An instance, or a
+    /// combination of solids, counts as one.
     pub primitive: u32,
 }
 
@@ -116,13 +117,13 @@ impl Kernel for Cast<'_> {
         let share = (answers.len() / (8 * rayon::current_num_threads())).max(1);
         let batches = rays.par_chunks(BATCH).zip(answers).with_min_len(share);
         let visits = batches.map_init(Caster::<S>::default, |caster, (rays, answers)| {
-            caster.walker.visits = counted.then(Visits::default);
+            caster.workspace.walker.visits = counted.then(Visits::default);
             caster.load(world, rays);
             match answers {
                 Answers::Nearest(hits) => caster.nearest(world, rays.len().min(hits.len()), hits),
                 Answers::Occluded(blocked) => caster.occluded(world, rays.len().min(blocked.len()), blocked),
             }
-            caster.walker.visits.take().unwrap_or_default()
+            caster.workspace.walker.visits.take().unwrap_or_default()
         });
         visits.reduce(Visits::default, Visits::merge)
     }
@@ -130,7 +131,7 @@ impl Kernel for Cast<'_> {
 
 #[derive(Default)]
 struct Caster<S: Simd> {
-    walker: Walker,
+    workspace: Workspace<S>,
     bundles: Vec<Bundle<S>>,
     /// The caller's `t` for each unit of distance in the frame. Zero for an idle ray.
     units: Vec<F32<S>>,
@@ -170,7 +171,7 @@ impl<S: Simd> Caster<S> {
     }
 
     fn nearest(&mut self, world: &World, count: usize, hits: &mut [Option<Hit>]) {
-        world.find_nearest(&mut self.walker, &mut self.bundles);
+        world.find_nearest(&mut self.workspace, &mut self.bundles);
         vectorized!(S, {
             let mut contact = Contact::default();
             let packets = self.bundles.as_flattened().iter().zip(&self.units);
@@ -180,7 +181,7 @@ impl<S: Simd> Caster<S> {
                     hits.fill(None);
                     continue;
                 }
-                world.contact(packet, hit, &mut contact);
+                world.contact(packet, hit, &mut contact, None);
                 for (lane, answer) in (0..LANES).zip(hits) {
                     let found = Hit {
                         distance: distance[lane],
@@ -194,7 +195,7 @@ impl<S: Simd> Caster<S> {
     }
 
     fn occluded(&mut self, world: &World, count: usize, blocked: &mut [bool]) {
-        world.find_occluded(&mut self.walker, &mut self.bundles);
+        world.find_occluded(&mut self.workspace, &mut self.bundles);
         vectorized!(S, {
             let packets = self.bundles.as_flattened().iter().zip(&self.units);
             for (blocked, (packet, unit)) in blocked[..count].chunks_mut(LANES).zip(packets) {

@@ -1,74 +1,95 @@
 //! From a scene to a world.
 
 use super::World;
+use super::body::{Body, bounds_of};
+use super::cache::WorldCache;
+use super::frame::choose_frame;
+use super::instances::Instances;
 use super::sources::Sources;
-use crate::math::{Bounds, Frame};
-use crate::scene::{Geometry, InvalidScene, Light, Scene};
-use crate::shade::{Lamp, Materials};
-use crate::shape::{Kind, Soup};
+use crate::math::Bounds;
+use crate::scene::{Form, InvalidScene, Light, Scene, limits};
+use crate::shade::{Lamp, Materials, Sky};
+use crate::shape::{Soup, Source};
 use crate::simd::{Backend, Kernel, Simd};
-use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-/// Primitives that are looked at to choose the frame.
-const FRAME_SAMPLE: usize = 256;
-/// No coordinate in the frame exceeds this, so that squares stay finite.
-const FRAME_REACH: f64 = (1u64 << 50) as f64;
-/// A sixty-fourth of one step of an 8-bit channel.
-const FAINTEST_LIGHT: f32 = 1.0 / 16384.0;
-
-pub fn lower(scene: &Scene, backend: Backend) -> Result<World, InvalidScene> {
+pub fn lower(scene: &Scene, backend: Backend, cache: Option<&WorldCache>) -> Result<World, InvalidScene> {
     scene.lights.iter().try_for_each(Light::validate)?;
-    let frame = choose_frame(scene);
-    let soups = backend.dispatch(BuildSoups(&Sources::new(&scene.geometry, &frame)));
-    let bounds = soups.iter().fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[low, high], soup| {
-        [low.min(soup.tree.bounds[0]), high.max(soup.tree.bounds[1])]
-    });
-    let materials = Materials::new(&scene.materials);
-    let lamps: Vec<Lamp> = scene.lights.iter().map(|light| Lamp::new(light, &frame)).collect();
-    let brightest = materials.brightest() + lamps.iter().map(Lamp::brightness).sum::<f32>();
-    let faintest_weight = FAINTEST_LIGHT / brightest.max(1.0);
-    Ok(World { backend, frame, materials, lamps, faintest_weight, soups, bounds })
+    limits::check_magnitudes((scene.background.colour.as_dvec3() / 2.0).to_array())?;
+    scene.background.map.iter().try_for_each(|map| limits::check_texture(map.size()))?;
+    Ok(backend.dispatch(Lowering { scene, backend, cache }))
 }
 
-struct BuildSoups<'a>(&'a Sources<'a>);
-
-impl Kernel for BuildSoups<'_> {
-    type Output = Vec<Soup>;
-
-    fn run<S: Simd>(self) -> Vec<Soup> {
-        let sources: Vec<_> = Kind::ALL.into_iter().filter_map(|kind| self.0.of(kind)).collect();
-        sources.par_iter().map(|source| Soup::new::<S>(source.kind, source, source.details())).collect()
-    }
+struct Lowering<'a> {
+    scene: &'a Scene,
+    backend: Backend,
+    cache: Option<&'a WorldCache>,
 }
 
-/// Centres the frame on the median of the smaller shapes: they are the ones that need the digits.
-fn choose_frame(scene: &Scene) -> Frame {
-    let mut sample = sample_bounds(&scene.geometry);
-    let size = |bounds: &Bounds| bounds.size().max_element();
-    sample.retain(|bounds| size(bounds) > 0.0);
-    sample.sort_by(|a, b| size(a).total_cmp(&size(b)));
-    sample.truncate(sample.len().div_ceil(2));
-    let Some(typical) = sample.last().map(size) else { return Frame { origin: DVec3::ZERO, scale: 1.0 } };
-    let origin = DVec3::from([0, 1, 2].map(|axis| {
-        let mut centres: Vec<f64> = sample.iter().map(|bounds| bounds.centre()[axis]).collect();
-        *centres.select_nth_unstable_by(sample.len() / 2, f64::total_cmp).1
-    }));
-    let lights = Bounds::of(scene.lights.iter().filter_map(Light::position));
-    let reach = scene.geometry.reach.max(lights.reach());
-    let scale = typical.recip().min(FRAME_REACH / reach);
-    Frame { origin, scale: scale.log2().floor().exp2() }
-}
+impl Kernel for Lowering<'_> {
+    type Output = World;
 
-fn sample_bounds(geometry: &Geometry) -> Vec<Bounds> {
-    let step = geometry.primitive_count.div_ceil(FRAME_SAMPLE).max(1);
-    let (mut sample, mut skip) = (Vec::new(), 0);
-    for item in &geometry.items {
-        while skip < item.range.len() {
-            sample.push(geometry.primitive_bounds(item, item.range.start + skip as u32));
-            skip += step;
+    fn run<S: Simd>(self) -> World {
+        let Self { scene, backend, cache } = self;
+        let geometry = &scene.geometry;
+        let object_bounds = geometry.bounds_of_objects();
+        let bodies = geometry.objects.par_iter().map(|object| {
+            let sources =
+                Sources::new(scene, object, choose_frame(geometry, object, &object_bounds, 0.0), &[]);
+            Body::new::<S>(scene, object, &sources, cache)
+        });
+        let bodies: Vec<Body> = bodies.collect();
+
+        let lights = Bounds::of(scene.lights.iter().filter_map(Light::position));
+        let frame = choose_frame(geometry, &geometry.root, &object_bounds, lights.reach());
+        let quads: Vec<&Light> =
+            scene.lights.iter().filter(|light| matches!(light, Light::Quad { .. })).collect();
+        let sources = Sources::new(scene, &geometry.root, frame, &quads);
+        let (root, materials) = rayon::join(
+            || Body::new::<S>(scene, &geometry.root, &sources, cache),
+            || {
+                Materials::new(
+                    &scene.materials,
+                    &quads.iter().map(|quad| quad.colour()).collect::<Vec<_>>(),
+                    scene.view.gamma,
+                )
+            },
+        );
+        let placed = Instances::new(geometry, &frame, &bodies);
+        let instances = (placed.count() > 0).then(|| Soup::of_instances::<S>(&placed));
+
+        let mut lamps: Vec<Lamp> = scene.lights.iter().map(|light| Lamp::new(light, &frame)).collect();
+        for (lamp, order) in
+            lamps.iter_mut().filter(|lamp| lamp.has_area()).zip((sources.first_quad..).step_by(2))
+        {
+            lamp.order = order;
         }
-        skip -= item.range.len();
+        let sky = Sky::new(&scene.background, scene.view.gamma);
+        let runs = Sources::in_order(geometry, &geometry.root)
+            .filter(|(item, _)| matches!(item.form, Form::Faces(_)));
+        let meshes = runs
+            .filter(|(item, _)| item.range.len() > 1)
+            .map(|(item, order)| order..order + item.range.len() as u32);
+        let quad_meshes = lamps.iter().filter(|lamp| lamp.has_area()).map(|lamp| lamp.order..lamp.order + 2);
+        World {
+            has_coats: materials.uses.textures
+                || geometry.meshes.iter().any(|mesh| !mesh.colours.values.is_empty()),
+            brightest: materials.brightest()
+                + sky.brightness()
+                + lamps.iter().map(Lamp::brightness).sum::<f32>(),
+            bounds: bounds_of(
+                root.shapes.iter().map(|shapes| &shapes.soup).chain(&instances).map(|soup| &soup.tree),
+            ),
+            meshes: meshes.chain(quad_meshes).collect(),
+            emitters: Default::default(),
+            backend,
+            frame,
+            materials,
+            lamps,
+            sky,
+            root,
+            instances,
+            bodies,
+        }
     }
-    sample
 }

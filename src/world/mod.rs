@@ -1,19 +1,31 @@
 //! A scene lowered for tracing, and the queries on it.
 
+mod body;
+mod cache;
 mod cast;
+mod combine;
+mod frame;
+mod instances;
+mod lights;
 mod lower;
+mod nested;
 mod sources;
 mod surface;
 
+pub use cache::WorldCache;
 pub use cast::{Effort, Hit, Ray, Tracer};
 
 use crate::bvh::Walker;
-use crate::math::{Bundle, Frame, Query};
+use crate::math::{Bundle, Frame, MISS, Query};
 use crate::scene::{InvalidScene, Scene};
-use crate::shade::{Lamp, Materials};
+use crate::shade::{Emitters, Lamp, Materials, Sky};
 use crate::shape::Soup;
 use crate::simd::{Backend, Simd, vectorized};
+use body::Body;
 use glam::Vec3;
+use nested::{Inside, Nested};
+use std::ops::Range;
+use std::sync::OnceLock;
 
 /// A scene's shapes, materials and lights, ready to be traced any number of times, from any number
 /// of threads.
@@ -22,10 +34,28 @@ pub struct World {
     pub(crate) frame: Frame,
     pub(crate) materials: Materials,
     pub(crate) lamps: Vec<Lamp>,
-    /// Light that a path carries with less weight than this cannot show.
-    pub(crate) faintest_weight: f32,
-    soups: Vec<Soup>,
+    pub(crate) sky: Sky,
+    /// Whether any shape has a texture or vertex colours.
+    pub(crate) has_coats: bool,
+    /// No light is brighter than this, which says how faint a path must be before it cannot show.
+    pub(crate) brightest: f32,
+    /// The shapes that are not in any object.
+    root: Body,
+    instances: Option<Soup>,
+    /// What the instances place.
+    bodies: Vec<Body>,
     bounds: [Vec3; 2],
+    /// The orders of each run of triangles that counts as one object.
+    meshes: Vec<Range<u32>>,
+    /// For the direct integrator, and for the path tracer.
+    emitters: [OnceLock<Emitters>; 2],
+}
+
+/// One thread's working memory for queries.
+#[derive(Default)]
+pub(crate) struct Workspace<S: Simd> {
+    pub walker: Walker,
+    inside: Inside<S>,
 }
 
 impl World {
@@ -36,7 +66,7 @@ impl World {
 
     /// Like [`World::new`], for a chosen back end.
     pub fn with_backend(scene: &Scene, backend: Backend) -> Result<Self, InvalidScene> {
-        lower::lower(scene, backend)
+        lower::lower(scene, backend, None)
     }
 
     /// The back end that traces this world.
@@ -45,36 +75,57 @@ impl World {
     }
 
     /// The surface area heuristic's cost: the nodes and leaves that a random line through the
-    /// scene's bounds is expected to visit if it hits nothing.
+    /// scene's bounds is expected to visit if it hits nothing. An instance counts as one leaf.
     pub fn tree_cost(&self) -> f64 {
-        self.soups.iter().map(|soup| soup.tree.surface_area_cost(self.bounds)).sum()
+        self.soups().map(|soup| soup.tree.surface_area_cost(self.bounds)).sum()
+    }
+
+    fn soups(&self) -> impl Iterator<Item = &Soup> {
+        self.root.shapes.iter().map(|shapes| &shapes.soup).chain(&self.instances)
     }
 
     /// Finds each live ray's closest hit.
-    pub(crate) fn find_nearest<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
+    pub(crate) fn find_nearest<S: Simd>(&self, workspace: &mut Workspace<S>, bundles: &mut [Bundle<S>]) {
         vectorized!(S, {
             for packet in bundles.as_flattened_mut() {
                 packet.forget_hits();
+                if self.instances.is_some() {
+                    packet.instance = MISS.into();
+                }
             }
         });
-        self.trace(walker, bundles, Query::Nearest);
+        self.trace(workspace, bundles, Query::Nearest);
     }
 
     /// Ends each live ray that hits anything.
-    pub(crate) fn find_occluded<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
-        self.trace(walker, bundles, Query::Occluded);
+    pub(crate) fn find_occluded<S: Simd>(&self, workspace: &mut Workspace<S>, bundles: &mut [Bundle<S>]) {
+        self.trace(workspace, bundles, Query::Occluded);
     }
 
     /// Whether anything may lie between the rays of one bundle.
-    pub(crate) fn may_hit_between<S: Simd>(&self, walker: &mut Walker, corners: &mut [Bundle<S>]) -> bool {
-        walker.prepare(corners, self.bounds);
-        self.soups.iter().any(|soup| walker.may_reach_leaf::<S>(&soup.tree))
+    pub(crate) fn may_hit_between<S: Simd>(
+        &self,
+        workspace: &mut Workspace<S>,
+        corners: &mut [Bundle<S>],
+    ) -> bool {
+        workspace.walker.prepare(corners, self.bounds);
+        self.soups().any(|soup| workspace.walker.may_reach_leaf::<S>(&soup.tree))
     }
 
-    fn trace<S: Simd>(&self, walker: &mut Walker, bundles: &mut [Bundle<S>], query: Query) {
+    fn trace<S: Simd>(&self, workspace: &mut Workspace<S>, bundles: &mut [Bundle<S>], query: Query) {
+        let Workspace { walker, inside } = workspace;
         walker.prepare(bundles, self.bounds);
-        for soup in &self.soups {
-            soup.trace(walker, bundles, query);
+        for shapes in &self.root.shapes {
+            shapes.trace(walker, bundles, query);
+        }
+        if let Some(instances) = &self.instances {
+            inside.count_like(walker);
+            walker.walk(
+                &instances.tree,
+                &mut Nested { instances, bodies: &self.bodies, query, inside },
+                bundles,
+            );
+            inside.report_to(walker);
         }
     }
 }

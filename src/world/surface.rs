@@ -1,9 +1,11 @@
 //! From hits to points on surfaces.
 
 use super::World;
-use crate::math::{ROUNDING, RayPacket};
-use crate::shape::{Contact, Kind};
-use crate::simd::{Mask, Simd};
+use super::body::Body;
+use super::nested::BODY;
+use crate::math::{MISS, ROUNDING, RayPacket, Vector};
+use crate::shape::{Coat, Contact, HEADER, Kind, Local, Soup};
+use crate::simd::{LANES, Mask, Simd, U32, set_bits, vectorized};
 
 /// The share of its length by which a hit is pulled back along its ray. That is more than the error
 /// in the distance, so a hit in a corner ends up on the near side of both walls.
@@ -13,17 +15,128 @@ impl World {
     /// Finds the surface at each lane of `hit`, which must not be empty. Other lanes get a valid
     /// material and numbers that mean nothing.
     #[inline(always)]
-    pub(crate) fn contact<S: Simd>(&self, packet: &RayPacket<S>, hit: Mask<S>, contact: &mut Contact<S>) {
+    pub(crate) fn contact<S: Simd>(
+        &self,
+        packet: &RayPacket<S>,
+        hit: Mask<S>,
+        contact: &mut Contact<S>,
+        mut coat: Option<&mut Coat<S>>,
+    ) {
         let pull = packet.far.only(hit) * PULL_BACK;
         let near = packet.direction.mul_add(packet.far.only(hit) - pull, packet.origin);
-        let (kinds, slots) = (packet.primitive >> Kind::SHIFT, packet.primitive & ((1 << Kind::SHIFT) - 1));
+        let placed =
+            if self.instances.is_some() { hit & !packet.instance.equals(MISS) } else { Mask::default() };
         let mut first = true;
-        for soup in &self.soups {
-            let here = hit & kinds.equals(soup.kind as u32);
-            if here.any() {
-                let mut found = soup.contact(slots.only(here), near);
-                found.gap = pull.mul_add(found.normal.dot(packet.direction).abs(), found.gap);
-                if std::mem::take(&mut first) { *contact = found } else { here.set(contact, found) }
+        self.root.contact(packet.primitive, hit & !placed, near, &mut first, contact, coat.as_deref_mut());
+        if let Some(instances) = self.instances.as_ref().filter(|_| placed.any()) {
+            self.placed_contact(instances, packet, placed, near, first, contact, coat);
+        }
+        contact.gap = pull.mul_add(contact.normal.dot(packet.direction).abs(), contact.gap);
+    }
+
+    #[inline(never)]
+    #[expect(clippy::too_many_arguments, reason = "the second half of `contact`, kept out of its loop")]
+    fn placed_contact<S: Simd>(
+        &self,
+        instances: &Soup,
+        packet: &RayPacket<S>,
+        placed: Mask<S>,
+        near: Vector<S>,
+        first: bool,
+        contact: &mut Contact<S>,
+        coat: Option<&mut Coat<S>>,
+    ) {
+        vectorized!(S, {
+            let slots = packet.instance.only(placed);
+            let records = [instances.gather(slots, 0), instances.gather(slots, LANES)];
+            let (records, mut left) = (records.as_flattened(), placed.bits());
+            let (local, bodies) = (Local(&records[HEADER..]), records[BODY].to_bits());
+            let (offset, point) = (local.offset(near), local.vector(local.offset(near)));
+            let (mut inner, mut inner_coat, mut inner_first) = (Contact::default(), Coat::default(), true);
+            while let Some(lane) = set_bits(left).next() {
+                let (same, wanted) =
+                    (placed & bodies.equals(bodies[lane]), coat.is_some().then_some(&mut inner_coat));
+                self.bodies[bodies[lane] as usize].contact(
+                    packet.primitive,
+                    same,
+                    point,
+                    &mut inner_first,
+                    &mut inner,
+                    wanted,
+                );
+                left &= !same.bits();
+            }
+            inner.turn_over((packet.primitive & Kind::CUT).equals(Kind::CUT));
+
+            let gradient = local.gradient(inner.normal);
+            let stretch = gradient.length().max(1e-30).reciprocal();
+            let normal = gradient * stretch;
+            let position = normal.mul_add((inner.position - point).dot(inner.normal) * stretch, near);
+            let error = inner.gap.mul_add(stretch, offset.abs().dot(normal.abs()) * (12.0 * ROUNDING));
+            let paint = records[1].to_bits();
+            let material = (paint.equals(MISS) | !placed).select(inner.material, paint).as_float();
+            let shading_normal = local.gradient(inner.shading_normal).unit();
+            let found = Contact {
+                shading_normal,
+                bulge: inner.bulge * stretch,
+                ..Contact::new(position, normal, error, material)
+            };
+            if first {
+                *contact = found
+            } else {
+                placed.set(contact, found)
+            }
+            if let Some(coat) = coat {
+                let [across, along] = normal.tangents();
+                inner_coat.density *= local.vector(across).cross(local.vector(along)).length().sqrt();
+                placed.set(coat, inner_coat);
+            }
+        });
+    }
+
+    /// A number for the object that each lane has hit, from 1, or 0 for a miss.
+    #[inline(always)]
+    pub(crate) fn object_numbers<S: Simd>(&self, packet: &RayPacket<S>) -> U32<S> {
+        let (mut numbers, mut left) = ((packet.order + 1).only(packet.has_hit()), packet.has_hit().bits());
+        while let Some(lane) = set_bits(left).next() {
+            let order = packet.order[lane];
+            let mesh = self.meshes.get(self.meshes.partition_point(|mesh| mesh.end <= order));
+            let object = mesh.filter(|mesh| mesh.start <= order).map_or(order..order + 1, Clone::clone);
+            let same = packet.has_hit() & packet.order.less(object.end) & !packet.order.less(object.start);
+            same.set(&mut numbers, object.start + 1);
+            left &= !same.bits();
+        }
+        numbers
+    }
+}
+
+impl Body {
+    /// Sets the lanes of `hit`, and all the others too if this is the `first` to be set.
+    #[inline(always)]
+    fn contact<S: Simd>(
+        &self,
+        primitives: U32<S>,
+        hit: Mask<S>,
+        near: Vector<S>,
+        first: &mut bool,
+        contact: &mut Contact<S>,
+        mut coat: Option<&mut Coat<S>>,
+    ) {
+        let (kinds, slots) = (primitives >> Kind::SHIFT, primitives & (Kind::CUT - 1));
+        for shapes in &self.shapes {
+            let here = hit & kinds.equals(shapes.kind as u32);
+            if !here.any() {
+                continue;
+            }
+            let mut own_coat = coat.as_ref().map(|_| Coat::default());
+            let found = shapes.contact(slots.only(here), near, own_coat.as_mut());
+            if std::mem::take(first) {
+                *contact = found
+            } else {
+                here.set(contact, found)
+            }
+            if let (Some(coat), Some(own_coat)) = (coat.as_deref_mut(), own_coat) {
+                here.set(coat, own_coat);
             }
         }
     }

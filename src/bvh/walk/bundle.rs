@@ -2,7 +2,7 @@
 //! eight children, and the packets are then tested against each survivor's box.
 
 use super::stream::Stream;
-use super::{Frustum, Leaves, Memory, Visits, slab};
+use super::{Frustum, Leaves, Memory, Party, Visits, slab};
 use crate::bvh::tree::{Child, Node, Tree};
 use crate::math::{BUNDLE_PACKETS, Bundle, RayPacket, Vector, each_axis};
 use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits};
@@ -77,7 +77,11 @@ impl BundleWalk {
                 if let Some(visits) = visits {
                     visits.count_bundle(job.first_ray, rays, Some(child.leaf()));
                 }
-                leaves.meet_bundle(child.leaf(), bundle, rays, job.frustum);
+                leaves.meet_bundle(
+                    child.leaf(),
+                    bundle,
+                    Party { rays, first_ray: job.first_ray, frustum: job.frustum },
+                );
             } else {
                 let node = &job.tree.nodes[child.0 as usize];
                 let (depth, reached) = match job.frustum {

@@ -25,10 +25,20 @@ const FEWEST_SCATTERED: u32 = 24;
 /// The stream runs once it has this many pairs.
 const MOST_PENDING: usize = 2048;
 
+/// The rays of a bundle that have reached a leaf together.
+#[derive(Clone, Copy)]
+pub struct Party<'a> {
+    /// A bit set.
+    pub rays: u64,
+    /// The number in the batch of the bundle's first ray.
+    pub first_ray: usize,
+    pub frustum: Option<&'a Frustum>,
+}
+
 /// The primitives under a tree.
 pub trait Leaves<S: Simd> {
-    /// Tests the rays in the bit set `rays` against one leaf.
-    fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, rays: u64, frustum: Option<&Frustum>);
+    /// Tests some of a bundle's rays against one leaf.
+    fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, party: Party);
 
     /// Tests each ray against the leaf that it has reached.
     fn meet_each(&mut self, arrivals: Arrivals, packets: &mut [RayPacket<S>]);

@@ -7,7 +7,7 @@ use crate::cli::interrupt;
 use crate::cli::load::load;
 use crate::cli::messages::Progress;
 use anyhow::{Context, Result, ensure};
-use octaray::workload::{RayKind, RaySet, Workload};
+use octaray::workload::{FEATURES, RayKind, RaySet, Workload};
 use octaray::{Backend, Image, Scene, Tracer, World, write_whole};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ffi::OsString;
@@ -16,12 +16,14 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 pub const PHASES: [&str; 5] = ["whole", "parse", "build", "render", "write"];
-/// The baseline is slow, and no decision hangs on its last percent.
-const MOST_BASELINE_RUNS: usize = 3;
+/// The baseline and the features take long, and would push the suite past a minute.
+const MOST_SLOW_RUNS: usize = 3;
 
 pub enum Subject {
     Generated(Workload),
     File(PathBuf),
+    /// One of the library's `FEATURES`.
+    Feature(usize),
 }
 
 pub struct Plan {
@@ -38,7 +40,7 @@ struct Course<'a> {
     path: &'a Path,
     image: &'a Path,
     scene: Scene,
-    rays: [RaySet; 4],
+    rays: Vec<RaySet>,
 }
 
 enum Contestant<'a> {
@@ -60,6 +62,11 @@ impl Plan {
             for (index, subject) in subjects.iter().enumerate() {
                 let (name, path) = match subject {
                     Subject::File(path) => (path.display().to_string(), path.clone()),
+                    &Subject::Feature(index) => {
+                        let (feature, path) = (&FEATURES[index], folder.path().join("feature.txt"));
+                        feature.write(&path)?;
+                        (feature.name.into(), path)
+                    }
                     Subject::Generated(workload) => {
                         let path = folder.path().join(workload.name() + ".txt");
                         write_whole(&path, |stream| workload.write(workload.standard_size(), stream))?;
@@ -71,6 +78,7 @@ impl Plan {
                 entries.extend(self.measure_scene(
                     &name,
                     &path,
+                    matches!(subject, Subject::Feature(_)),
                     &folder.path().join("image.png"),
                     &progress,
                 )?);
@@ -83,24 +91,28 @@ impl Plan {
         &self,
         name: &str,
         path: &Path,
+        is_feature: bool,
         image: &Path,
         progress: &dyn Fn(f64),
     ) -> Result<Vec<Entry>> {
-        let scene = load(path, &Reading::default())?.scene;
+        let scene = load(path, &Reading::default())?.1.scene;
         let worlds = self.backends.iter().map(|&backend| World::with_backend(&scene, backend));
         let worlds: Vec<World> = worlds.collect::<Result<_, _>>()?;
         let pools = self.threads.iter().map(|&threads| ThreadPoolBuilder::new().num_threads(threads).build());
         let pools: Vec<ThreadPool> = pools.collect::<Result<_, _>>()?;
-        let course = Course { path, image, rays: RaySet::all(&scene, &worlds[0]), scene };
+        // A feature changes how a scene is rendered, not how its rays are traced.
+        let rays = if is_feature { Vec::new() } else { RaySet::all(&scene, &worlds[0]).into() };
+        let course = Course { path, image, rays, scene };
 
         let mut contestants = Vec::new();
         for pool in &pools {
             contestants.extend(worlds.iter().map(|world| Contestant::Octaray(pool, world)));
             contestants.extend(
-                (self.baseline && course.scene.primitives().is_some()).then_some(Contestant::Baseline(pool)),
+                (self.baseline && !is_feature && course.scene.primitives().is_some())
+                    .then_some(Contestant::Baseline(pool)),
             );
         }
-        contestants.extend(self.rivals.iter().map(|words| Contestant::Rival(words)));
+        contestants.extend(self.rivals.iter().filter(|_| !is_feature).map(|words| Contestant::Rival(words)));
 
         let blank =
             || Entry { scene: name.into(), primitives: course.scene.primitive_count(), ..Entry::default() };
@@ -110,7 +122,8 @@ impl Plan {
                 interrupt::check()?;
                 match contestant {
                     _ if round == 0 => contestant.run(&course, &mut blank())?,
-                    Contestant::Baseline(_) if round > MOST_BASELINE_RUNS => {}
+                    Contestant::Baseline(_) if round > MOST_SLOW_RUNS => {}
+                    _ if is_feature && round > MOST_SLOW_RUNS => {}
                     _ => contestant.run(&course, entry)?,
                 }
                 if round == 1 {
@@ -209,7 +222,7 @@ fn run_program(command: &mut Command, entry: &mut Entry) -> Result<Vec<u8>> {
 }
 
 fn time_rays(tracer: &dyn Tracer, course: &Course, entry: &mut Entry) {
-    let most = course.rays[0].rays.len();
+    let most = course.rays.first().map_or(0, |set| set.rays.len());
     let (mut hits, mut blocked) = (vec![None; most], vec![true; most]);
     for set in &course.rays {
         let timing = entry.timing_mut(&set.kind.name());

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use measure::{Plan, Subject};
 use octaray::Backend;
-use octaray::workload::{SUITE_VERSION, Workload};
+use octaray::workload::{FEATURES, SUITE_VERSION, Workload};
 use record::Record;
 use std::path::PathBuf;
 
@@ -25,7 +25,7 @@ const NOISY: f64 = 0.05;
 
 #[derive(clap::Args)]
 pub struct Bench {
-    /// Scene files, or the names that `octaray generate` takes [default: the standard suite]
+    /// Scene files, or names from the standard suite [default: the standard suite]
     #[arg(value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// Timed runs of everything, after one to warm up
@@ -131,10 +131,17 @@ impl Bench {
         };
         let named = |path: &PathBuf| match path.to_string_lossy().parse() {
             Ok(workload) if !path.is_file() => Subject::Generated(workload),
-            _ => Subject::File(path.clone()),
+            _ => FEATURES
+                .iter()
+                .position(|feature| path == feature.name)
+                .map_or(Subject::File(path.clone()), Subject::Feature),
         };
         let subjects: Vec<_> = match self.scenes.as_slice() {
-            [] => Workload::ALL.map(Subject::Generated).into(),
+            [] => Workload::ALL
+                .map(Subject::Generated)
+                .into_iter()
+                .chain((0..FEATURES.len()).map(Subject::Feature))
+                .collect(),
             paths => paths.iter().map(named).collect(),
         };
         Ok(Record::new(self.scenes.is_empty().then_some(SUITE_VERSION), plan.measure(&subjects)?))

@@ -22,7 +22,7 @@ pub struct Record {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Entry {
     pub scene: String,
-    pub primitives: usize,
+    pub primitives: u64,
     /// `octaray`, `baseline`, or another program's command line.
     pub tracer: String,
     pub simd: Option<String>,

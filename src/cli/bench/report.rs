@@ -43,6 +43,9 @@ pub fn tables(record: &Record, markdown: bool) -> String {
             PHASES.map(|phase| optional(entry.timing(phase), |timing| with_spread(timing.median(), timing)));
         let facts = [
             optional(entry.timing("render").and_then(|timing| timing.rays), |rays| rays.to_string()),
+            optional(entry.timing("render").and_then(Timing::million_rays_per_second), |rate| {
+                format!("{rate:.1}")
+            }),
             optional(entry.peak_memory_bytes, |bytes| (bytes >> 20).to_string()),
             entry.image_hash.clone().unwrap_or_default(),
         ];
@@ -72,7 +75,7 @@ pub fn tables(record: &Record, markdown: bool) -> String {
         })
     });
     let suite = optional(record.suite_version, |version| format!(", suite {version}"));
-    let (names, facts) = (["scene", "tracer"], ["rays", "peak MiB", "image hash"]);
+    let (names, facts) = (["scene", "tracer"], ["rays", "Mrays/s", "peak MiB", "image hash"]);
     let tree_header =
         ["scene", "kind", "primitives", "SAH cost", "rays", "nodes/ray", "primitives/ray", "lanes in use"];
     [

@@ -1,128 +1,188 @@
-//! What each command does.
+//! The commands whose arguments are all numbers.
 
-use super::line::Arguments;
 use super::warnings::Concern;
 use super::{Interpreter, Outcome};
 use crate::parse::command::Command;
-use crate::scene::{Camera, InvalidScene, Light, Material, limits, require};
-use glam::{DAffine3, DVec3};
-use std::mem::replace;
+use crate::scene::{Camera, Edges, Form, Light, Material, Operation, Solid, Spot, limits, require};
+use glam::{DAffine3, DMat3, DVec3};
 
 impl Interpreter<'_> {
-    /// Carries out a command whose arguments are all numbers, and all there.
+    /// `numbers` are as many as the command takes.
     pub(super) fn apply(&mut self, command: Command, numbers: &[f64]) -> Outcome {
         let vector = |first: usize| DVec3::from_slice(&numbers[first..]);
         let colour = |first: usize| vector(first).as_vec3();
+        let between_ends =
+            || Solid::along(vector(0).midpoint(vector(3)), (vector(3) - vector(0)) / 2.0, numbers[6]);
         match command {
-            Command::Size => {
-                self.scene.view.size = limits::check_size([numbers[0], numbers[1]])?;
-                if replace(&mut self.has_size, true) {
-                    self.warn_repeated(command);
-                }
-            }
-            Command::Camera => {
-                let camera =
-                    Camera { from: vector(0), at: vector(3), up: vector(6), field_of_view: numbers[9] };
-                self.set_camera(camera)?;
-            }
-            Command::MaxDepth => self.scene.view.max_depth = limits::check_depth(numbers[0])?,
-
             Command::MaxVerts | Command::MaxVertNorms => {}
             Command::Sphere => self.add_spheres(numbers)?,
             Command::Vertex => self.add_vertices(numbers, vector(0).abs().max_element())?,
-            Command::Tri => self.add_triangle(numbers)?,
+            Command::VertexColor => self.add_coloured_vertex(vector(0), colour(3))?,
             Command::VertexNormal => self.add_smooth_vertex(vector(0), vector(3)),
-            Command::TriNormal => self.add_smooth_triangle(numbers)?,
+            Command::TextureCoord => self.add_coordinates(numbers[0], numbers[1]),
+            Command::Tri | Command::TriNormal | Command::TexturedTri => {
+                self.add_triangle(command, numbers)?
+            }
+            Command::Plane => self.add_single(
+                Form::Solid(Solid::Plane),
+                Solid::along(vector(0), vector(3).normalize_or_zero(), 1.0)?,
+            )?,
+            Command::Disk => {
+                let thickness = if numbers[6] == 0.0 { 1.0 } else { numbers[6].abs() };
+                self.add_single(
+                    Form::Solid(Solid::Disk),
+                    Solid::along(vector(0), vector(3).normalize_or_zero() * thickness, numbers[6])?,
+                )?;
+            }
+            Command::Box => {
+                let halves = DMat3::from_diagonal((vector(3) - vector(0)).abs() / 2.0);
+                self.add_single(
+                    Form::Solid(Solid::Box),
+                    DAffine3::from_mat3_translation(halves, vector(0).midpoint(vector(3))),
+                )?;
+            }
+            Command::Cylinder => self.add_single(Form::Solid(Solid::Cylinder), between_ends()?)?,
+            Command::Cone => self.add_single(Form::Solid(Solid::Cone), between_ends()?)?,
+            Command::Union => self.begin_operation(Operation::Union)?,
+            Command::Intersection => self.begin_operation(Operation::Intersection)?,
+            Command::Difference => self.begin_operation(Operation::Difference)?,
+            Command::End => self.end_block()?,
 
             Command::Translate => self.transform_by(DAffine3::from_translation(vector(0)))?,
             Command::Scale => self.transform_by(DAffine3::from_scale(vector(0)))?,
             Command::Rotate => {
-                let axis = vector(0).try_normalize();
-                let axis = axis.ok_or(InvalidScene("the axis of rotation must not be zero".into()))?;
+                let axis = vector(0)
+                    .try_normalize()
+                    .ok_or_else(|| "the axis of rotation must not be zero".to_owned())?;
                 self.transform_by(DAffine3::from_axis_angle(axis, (numbers[3] % 360.0).to_radians()))?;
             }
             Command::PushTransform => {
-                let most = limits::SAVED_TRANSFORMS;
-                require!(self.saved_transforms.len() < most, "at most {most} transforms can be saved");
-                self.saved_transforms.push(self.transform);
+                let (saved, most) = (&mut self.brush.saved_transforms, limits::SAVED_TRANSFORMS);
+                require!(saved.len() < most, "at most {most} transforms can be saved");
+                saved.push(self.brush.transform);
             }
-            Command::PopTransform => match self.saved_transforms.pop() {
-                Some(saved) => (self.transform, self.placement) = (saved, None),
+            Command::PopTransform => match self.brush.saved_transforms.pop() {
+                Some(saved) => (self.brush.transform, self.brush.placement) = (saved, None),
                 None => self.warn(Concern::NothingToPop, || "there is no pushTransform to undo".into()),
             },
 
-            Command::Point => {
-                let attenuation = self.attenuation;
-                self.add_light(Light::Point { position: vector(0), colour: colour(3), attenuation })?;
+            Command::Point | Command::Spot => {
+                let spot = (command == Command::Spot)
+                    .then(|| Spot { at: vector(3), angles: [numbers[9], numbers[10]] });
+                let colour = colour(if spot.is_some() { 6 } else { 3 });
+                self.add_light(Light::Point {
+                    position: vector(0),
+                    colour,
+                    attenuation: self.attenuation,
+                    spot,
+                })?;
             }
             Command::Directional => {
                 self.add_light(Light::Directional { towards: vector(0), colour: colour(3) })?
             }
+            Command::QuadLight => self.add_light(Light::Quad {
+                corner: vector(0),
+                edges: [vector(3), vector(6)],
+                colour: colour(9),
+            })?,
             Command::Attenuation => {
                 Light::check_attenuation(vector(0))?;
                 self.attenuation = vector(0);
             }
+            Command::Background => {
+                self.parsed.scene.background.colour = colour(0);
+                self.note_given(command);
+            }
 
-            Command::Ambient => self.material().ambient = colour(0),
+            Command::Ambient => {
+                (self.material().ambient, self.material().ambient_is_meant) = (colour(0), true)
+            }
             Command::Emission => self.material().emission = colour(0),
             Command::Diffuse => self.material().diffuse = colour(0),
             Command::Specular => self.material().specular = colour(0),
-            Command::Shininess => {
-                self.material().shininess = numbers[0] as f32;
-                self.material.validate()?;
+            Command::Mirror => self.material().mirror = Some(colour(0)),
+            Command::Transmission => self.material().transmission = Some(colour(0)),
+            Command::Shininess | Command::Ior | Command::Roughness | Command::Metallic => {
+                let (material, value) = (self.material(), numbers[0] as f32);
+                match command {
+                    Command::Shininess => material.shininess = value,
+                    Command::Ior => material.refractive_index = value,
+                    Command::Roughness => material.roughness = Some(value),
+                    _ => material.metallic = value,
+                }
+                material.validate()?;
+            }
+            _ => self.apply_to_view(command, numbers)?,
+        }
+        Ok(())
+    }
+
+    fn apply_to_view(&mut self, command: Command, numbers: &[f64]) -> Outcome {
+        let (view, vector) =
+            (&mut self.parsed.scene.view, |first: usize| DVec3::from_slice(&numbers[first..]));
+        match command {
+            Command::Size => view.size = limits::check_size([numbers[0], numbers[1]])?,
+            Command::Camera => {
+                view.camera = Camera {
+                    from: vector(0),
+                    at: vector(3),
+                    up: vector(6),
+                    field_of_view: numbers[9],
+                    ..view.camera
+                };
+            }
+            Command::MaxDepth => view.max_depth = limits::check_depth(numbers[0])?,
+            Command::Spp => {
+                view.samples = limits::check_count("the number of samples", numbers[0], 1, limits::SAMPLES)?
+            }
+            Command::LightSamples => {
+                view.light_samples =
+                    limits::check_count("lightsamples", numbers[0], 1, limits::LIGHT_SAMPLES)?
+            }
+            Command::Gamma => view.gamma = numbers[0] as f32,
+            Command::Cartoon if numbers[0] == 0.0 => view.cartoon = None,
+            Command::Cartoon => {
+                view.cartoon = Some(limits::check_count("the number of levels", numbers[0], 2, 256)?)
+            }
+            Command::Edges => {
+                view.edges = (numbers[0] != 0.0)
+                    .then(|| Edges { width: numbers[0] as f32, colour: vector(1).as_vec3() })
             }
             _ => unreachable!("{command:?} takes words"),
         }
-        Ok(())
-    }
-
-    /// Carries out a command that takes words, or a varying number of arguments.
-    pub(super) fn apply_words(&mut self, command: Command, arguments: &mut Arguments) -> Outcome {
-        match command {
-            Command::Output => self.output = Some((arguments.file_name()?.into(), self.offset)),
-            _ => unreachable!("{command:?} takes numbers"),
+        view.validate()?;
+        if self.note_given(command) && matches!(command, Command::Size | Command::Camera) {
+            let keyword = command.description().keyword;
+            self.warn(Concern::Repeated, || format!("`{keyword}` is given again; the last one counts"));
         }
         Ok(())
     }
 
-    fn material(&mut self) -> &mut Material {
-        self.placement = None;
-        &mut self.material
+    /// Says whether it had been given before.
+    fn note_given(&mut self, command: Command) -> bool {
+        let before = self.given.contains(&command);
+        self.given.extend((!before).then_some(command));
+        before
+    }
+
+    pub(super) fn material(&mut self) -> &mut Material {
+        self.brush.placement = None;
+        &mut self.brush.material
     }
 
     fn transform_by(&mut self, step: DAffine3) -> Outcome {
-        self.transform *= step;
-        self.placement = None;
-        limits::check_magnitudes(self.transform.to_cols_array())
-    }
-
-    fn set_camera(&mut self, camera: Camera) -> Outcome {
-        camera.validate()?;
-        self.scene.view.camera = camera;
-        if replace(&mut self.has_camera, true) {
-            self.warn_repeated(Command::Camera);
-        }
-        Ok(())
+        self.brush.transform *= step;
+        self.brush.placement = None;
+        Ok(limits::check_magnitudes(self.brush.transform.to_cols_array())?)
     }
 
     fn add_light(&mut self, light: Light) -> Outcome {
-        light.validate()?;
-        require!(
-            self.scene.lights.len() < limits::LIGHTS,
-            "a scene may have at most {} lights",
-            limits::LIGHTS
-        );
-        if !self.transform.abs_diff_eq(DAffine3::IDENTITY, 1e-12) {
+        self.parsed.scene.add_light(light)?;
+        if self.blocks.is_in_object() || !self.brush.transform.abs_diff_eq(DAffine3::IDENTITY, 1e-12) {
             self.warn(Concern::IgnoredTransform, || {
-                "lights ignore transforms, so this one stays where its numbers put it".into()
+                "lights ignore transforms and instances, so this one stays where its numbers put it".into()
             });
         }
-        self.scene.lights.push(light);
         Ok(())
-    }
-
-    fn warn_repeated(&mut self, command: Command) {
-        let keyword = command.description().keyword;
-        self.warn(Concern::Repeated, || format!("`{keyword}` is given again; the last one counts"));
     }
 }

@@ -1,12 +1,12 @@
-//! Vertex lists, triangles and spheres.
+//! Vertex lists and shapes.
 
 use super::warnings::Concern;
 use super::{Interpreter, Outcome};
 use crate::parse::command::Command;
 use crate::parse::lex::Chunk;
 use crate::parse::number::as_index;
-use crate::scene::{Geometry, InvalidScene, Mesh, Placement, require};
-use glam::DVec3;
+use crate::scene::{Form, Geometry, Mesh, Placement, require};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 use std::sync::Arc;
 
 /// A list of vertices that is still growing, with the triangles made from it.
@@ -23,6 +23,8 @@ struct List {
 pub struct Lists {
     plain: List,
     smooth: List,
+    /// Copies of the plain vertices that `texturedTri` uses, with the texture coordinates.
+    textured: List,
 }
 
 impl Lists {
@@ -33,7 +35,8 @@ impl Lists {
             reach: 0.0,
             keyword,
         };
-        let mut lists = Self { plain: list("vertex"), smooth: list("vertexnormal") };
+        let mut lists =
+            Self { plain: list("vertex"), smooth: list("vertexnormal"), textured: list("vertex") };
         let (mut vertices, mut spheres) = (0, 0);
         for statement in chunks.iter().flat_map(|chunk| &chunk.statements) {
             match statement.command {
@@ -48,8 +51,12 @@ impl Lists {
         lists
     }
 
-    pub fn finish(self, geometry: &mut Geometry) {
-        for list in [self.plain, self.smooth] {
+    pub fn finish(mut self, geometry: &mut Geometry) {
+        let Mesh { positions, colours, .. } = &mut self.plain.mesh;
+        if !colours.values.is_empty() {
+            colours.values.resize(positions.len(), Vec3::ONE);
+        }
+        for list in [self.plain, self.smooth, self.textured] {
             geometry.meshes[list.index as usize] = Arc::new(list.mesh);
         }
     }
@@ -64,13 +71,7 @@ impl List {
         geometry: &mut Geometry,
         placement: Placement,
     ) -> Outcome {
-        let (count, keyword) = (self.mesh.positions.len(), self.keyword);
-        require!(count > 0, "there is no `{keyword}` before this line");
-        require!(
-            last < count as f64,
-            "there is no {keyword} {last}; expected an index from 0 to {}",
-            count - 1
-        );
+        check_index(last, self.mesh.positions.len(), self.keyword)?;
         let first = self.mesh.faces.len();
         geometry.add_faces(self.index, first..first + faces.len(), self.reach, placement)?;
         self.mesh.faces.extend_from_slice(faces);
@@ -78,11 +79,21 @@ impl List {
     }
 }
 
+fn check_index(index: f64, count: usize, keyword: &str) -> Outcome {
+    require!(count > 0, "there is no `{keyword}` before this line");
+    require!(
+        index < count as f64,
+        "there is no {keyword} {index}; expected an index from 0 to {}",
+        count - 1
+    );
+    Ok(())
+}
+
 /// Three indices, and the largest of them.
 fn face(numbers: &[f64]) -> Outcome<([u32; 3], f64)> {
     let index = |corner: usize| {
         let problem = || format!("{} is not an index; expected a whole number from 0 up", numbers[corner]);
-        as_index(numbers[corner]).ok_or_else(|| InvalidScene(problem()))
+        as_index(numbers[corner]).ok_or_else(problem)
     };
     Ok(([index(0)?, index(1)?, index(2)?], DVec3::from_slice(numbers).max_element()))
 }
@@ -97,12 +108,50 @@ impl Interpreter<'_> {
 
     pub(super) fn add_triangles(&mut self, faces: &[[u32; 3]], last: f64) -> Outcome {
         let placement = self.placement()?;
-        self.lists.plain.add_faces(faces, last, &mut self.scene.geometry, placement)
+        self.lists.plain.add_faces(faces, last, &mut self.parsed.scene.geometry, placement)
     }
 
-    pub(super) fn add_triangle(&mut self, numbers: &[f64]) -> Outcome {
-        let (face, last) = face(numbers)?;
-        self.add_triangles(&[face], last)
+    pub(super) fn add_triangle(&mut self, command: Command, numbers: &[f64]) -> Outcome {
+        let placement = self.placement()?;
+        let (Lists { plain, smooth, textured }, geometry) =
+            (&mut self.lists, &mut self.parsed.scene.geometry);
+        let (list, (corners, last)) = match command {
+            Command::Tri => (plain, face(numbers)?),
+            Command::TriNormal => (smooth, face(numbers)?),
+            _ => {
+                let (vertices, last_vertex) = face(&[numbers[0], numbers[2], numbers[4]])?;
+                let (coordinates, last) = face(&[numbers[1], numbers[3], numbers[5]])?;
+                check_index(last_vertex, plain.mesh.positions.len(), "vertex")?;
+                check_index(last, textured.mesh.coordinates.values.len(), "textureCoord")?;
+                let first = textured.mesh.positions.len() as u32;
+                textured.mesh.positions.extend(vertices.map(|index| plain.mesh.positions[index as usize]));
+                textured.mesh.coordinates.faces.push(coordinates);
+                textured.reach = plain.reach;
+                (textured, ([first, first + 1, first + 2], 0.0))
+            }
+        };
+        if !geometry.is_combining() {
+            return list.add_faces(&[corners], last, geometry, placement);
+        }
+        // The geometry must see the corners now, and the list is not its own until the end.
+        check_index(last, list.mesh.positions.len(), list.keyword)?;
+        list.mesh.faces.push(corners);
+        let own = list.mesh.only(list.mesh.faces.len() - 1);
+        let mesh = geometry.add_mesh(Arc::new(own));
+        geometry.add_faces(mesh, 0..1, list.reach, placement)?;
+        geometry.end_shell_if_closed();
+        Ok(())
+    }
+
+    pub(super) fn add_coloured_vertex(&mut self, position: DVec3, colour: Vec3) -> Outcome {
+        let Mesh { positions, colours, .. } = &mut self.lists.plain.mesh;
+        colours.values.resize(positions.len(), Vec3::ONE);
+        colours.values.push(colour);
+        self.add_vertices(&position.to_array(), position.abs().max_element())
+    }
+
+    pub(super) fn add_coordinates(&mut self, u: f64, v: f64) {
+        self.lists.textured.mesh.coordinates.values.push(Vec2::new(u as f32, v as f32));
     }
 
     pub(super) fn add_smooth_vertex(&mut self, position: DVec3, normal: DVec3) {
@@ -112,17 +161,31 @@ impl Interpreter<'_> {
         list.mesh.normals.values.push(normal.normalize_or_zero().as_vec3());
     }
 
-    pub(super) fn add_smooth_triangle(&mut self, numbers: &[f64]) -> Outcome {
-        let ((face, last), placement) = (face(numbers)?, self.placement()?);
-        self.lists.smooth.add_faces(&[face], last, &mut self.scene.geometry, placement)
+    pub(super) fn add_spheres(&mut self, numbers: &[f64]) -> Outcome {
+        if !self.is_flattened(&self.brush.transform.clone()) {
+            let placement = self.placement()?;
+            self.parsed.scene.geometry.add_spheres(numbers.as_chunks().0, placement)?;
+        }
+        Ok(())
     }
 
-    pub(super) fn add_spheres(&mut self, numbers: &[f64]) -> Outcome {
-        if Geometry::flattens(&self.transform.matrix3) {
-            self.warn(Concern::FlatShape, || "a zero scale flattens this sphere, so it is skipped".into());
-            return Ok(());
+    /// Adds a solid or an instance, under `local` and then the transform in force.
+    pub(super) fn add_single(&mut self, form: Form, local: DAffine3) -> Outcome {
+        let transform = self.brush.transform * local;
+        if !self.is_flattened(&transform) {
+            let placement = self.parsed.scene.place(transform, &self.brush.material)?;
+            self.parsed.scene.geometry.add_single(form, placement)?;
         }
-        let placement = self.placement()?;
-        self.scene.geometry.add_spheres(numbers.as_chunks().0, placement)
+        Ok(())
+    }
+
+    fn is_flattened(&mut self, transform: &DAffine3) -> bool {
+        let is_flat = Geometry::flattens(&transform.matrix3);
+        if is_flat {
+            self.warn(Concern::FlatShape, || {
+                "a zero size or scale flattens this shape, so it is skipped".into()
+            });
+        }
+        is_flat
     }
 }

@@ -24,6 +24,10 @@ pub struct Warnings {
 }
 
 impl Warnings {
+    pub fn extend(&mut self, warnings: &[Diagnostic]) {
+        self.shown.extend_from_slice(warnings);
+    }
+
     pub fn finish(mut self) -> Vec<Diagnostic> {
         for (_, count, last) in self.tallies {
             if count > MOST_SHOWN {
@@ -45,7 +49,7 @@ impl Interpreter<'_> {
         *count += 1;
         if *count <= MOST_SHOWN {
             *last = shown.len();
-            let warning = Diagnostic::at(self.source, self.offset, message());
+            let warning = Diagnostic::at(&self.program.source, self.offset, message());
             shown.push(Diagnostic { severity: Severity::Warning, ..warning });
         }
     }

@@ -1,0 +1,242 @@
+//! glTF 2 and GLB: the default scene's meshes, where its nodes put them.
+
+use super::{Model, Part};
+use crate::film::Image;
+use crate::parse::diagnostic::Diagnostic;
+use crate::parse::files::{Files, decode_texture};
+use crate::parse::source::Source;
+use crate::scene::{Attribute, Brdf, Material, Mesh, Texture, Textures, limits};
+use base64::Engine;
+use glam::{DAffine3, DMat4, DVec3, Vec2, Vec3};
+use gltf::accessor::{DataType, Dimensions};
+use gltf::mesh::Mode;
+use gltf::{Accessor, Gltf, Semantic};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+const DAMAGED: &str = "a mesh's data is missing, cut short or of the wrong type";
+
+struct Reader<'a> {
+    source: &'a Source,
+    files: &'a mut Files,
+    buffers: Vec<Vec<u8>>,
+    images: HashMap<usize, Option<Arc<Image>>>,
+    model: Model,
+}
+
+pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
+    let model = Model { is_linear: true, ..Model::default() };
+    let reader = Reader { source, files, buffers: Vec::new(), images: HashMap::new(), model };
+    reader.read().map_err(|message| Diagnostic::about_file(source.path(), message))
+}
+
+/// The crate indexes and subtracts with these before it has checked them.
+fn parse(bytes: &[u8]) -> Result<Gltf, gltf::Error> {
+    let declared = bytes.get(8..12).filter(|_| bytes.starts_with(b"glTF")).map(bytemuck::pod_read_unaligned);
+    if declared.is_some_and(|length: u32| u32::from_le(length) < 12) {
+        return Err(gltf::Error::Io(std::io::Error::other("its header is damaged")));
+    }
+    let json = Gltf::from_slice_without_validation(bytes)?.document.into_json();
+    let accessors = json
+        .meshes
+        .iter()
+        .flat_map(|mesh| &mesh.primitives)
+        .flat_map(|primitive| primitive.attributes.values());
+    let has_no_source = |image: &gltf::json::Image| {
+        image.uri.is_none() && (image.buffer_view.is_none() || image.mime_type.is_none())
+    };
+    if accessors.into_iter().any(|index| index.value() >= json.accessors.len())
+        || json.images.iter().any(has_no_source)
+    {
+        return Err(gltf::Error::Io(std::io::Error::other(DAMAGED)));
+    }
+    Gltf::from_slice(bytes)
+}
+
+impl Reader<'_> {
+    fn read(mut self) -> Result<Model, String> {
+        let Gltf { document, mut blob } =
+            parse(self.source.text()).map_err(|error| format!("this is not readable glTF 2: {error}"))?;
+        for buffer in document.buffers() {
+            let bytes = match buffer.source() {
+                gltf::buffer::Source::Bin => blob.take().ok_or(DAMAGED)?,
+                gltf::buffer::Source::Uri(uri) => self.fetch(uri)?,
+            };
+            self.buffers.push(bytes);
+        }
+        let mut meshes = Vec::new();
+        for mesh in document.meshes() {
+            let parts: Result<Vec<Option<Part>>, String> =
+                mesh.primitives().map(|primitive| self.part(&primitive)).collect();
+            meshes.push(parts?);
+        }
+        let scene = document.default_scene().or_else(|| document.scenes().next());
+        let mut pending: Vec<_> =
+            scene.iter().flat_map(gltf::Scene::nodes).map(|node| (node, DMat4::IDENTITY)).collect();
+        if scene.is_none() {
+            self.model.parts.extend(meshes.iter().flatten().flatten().map(Part::like));
+        }
+        let mut is_placed = vec![false; document.nodes().len()];
+        while let Some((node, outer)) = pending.pop() {
+            if std::mem::replace(&mut is_placed[node.index()], true) {
+                return Err(format!("node {} has two parents, or is its own ancestor", node.index()));
+            }
+            let matrix = outer * glam::Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+            // A skinned mesh is already where it belongs.
+            let transform =
+                if node.skin().is_some() { DAffine3::IDENTITY } else { DAffine3::from_mat4(matrix) };
+            let parts = node.mesh().into_iter().flat_map(|mesh| meshes[mesh.index()].iter().flatten());
+            self.model.parts.extend(parts.map(|part| Part { transform, ..part.like() }));
+            if self.model.parts.len() > limits::TERMS {
+                return Err(format!("a model may have at most {} parts", limits::TERMS));
+            }
+            pending.extend(node.children().map(|child| (child, matrix)));
+        }
+        Ok(self.model)
+    }
+
+    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
+        if let Some((_, encoded)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+            return base64::prelude::BASE64_STANDARD
+                .decode(encoded)
+                .map_err(|error| format!("its embedded data is damaged: {error}"));
+        }
+        let path = self
+            .files
+            .find(self.source.path(), &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())?;
+        std::fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+    }
+
+    fn view(&self, view: &gltf::buffer::View) -> Option<&[u8]> {
+        self.buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length())
+    }
+
+    /// Whether the crate's reader can be trusted with it.
+    fn is_sound(&self, accessor: &Accessor, shapes: &[Dimensions], types: &[DataType]) -> bool {
+        let fits = |view: gltf::buffer::View, offset: usize, count: usize, size: usize| {
+            let stride = view.stride().unwrap_or(size);
+            let end = count
+                .checked_sub(1)
+                .and_then(|last| last.checked_mul(stride)?.checked_add(offset)?.checked_add(size));
+            stride >= size && self.view(&view).zip(end).is_some_and(|(bytes, end)| end <= bytes.len())
+        };
+        let (count, size) = (accessor.count(), accessor.size());
+        shapes.contains(&accessor.dimensions())
+            && types.contains(&accessor.data_type())
+            && accessor
+                .view()
+                .map_or((1..1 << 20).contains(&count), |view| fits(view, accessor.offset(), count, size))
+            && accessor.sparse().is_none_or(|sparse| {
+                let (indices, values) = (sparse.indices(), sparse.values());
+                fits(indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
+                    && fits(values.view(), values.offset(), sparse.count(), size)
+            })
+    }
+
+    /// `None` for points and lines.
+    fn part(&mut self, primitive: &gltf::Primitive) -> Result<Option<Part>, String> {
+        use DataType::{F32, U8, U16, U32};
+        use Dimensions::{Scalar, Vec2 as Two, Vec3 as Three, Vec4 as Four};
+        let set = primitive
+            .material()
+            .pbr_metallic_roughness()
+            .base_color_texture()
+            .map_or(0, |used| used.tex_coord());
+        let wanted: [(_, &[_], &[_]); 5] = [
+            (primitive.get(&Semantic::Positions), &[Three], &[F32]),
+            (primitive.get(&Semantic::Normals), &[Three], &[F32]),
+            (primitive.get(&Semantic::TexCoords(set)), &[Two], &[F32, U8, U16]),
+            (primitive.get(&Semantic::Colors(0)), &[Three, Four], &[F32, U8, U16]),
+            (primitive.indices(), &[Scalar], &[U8, U16, U32]),
+        ];
+        if !wanted.iter().all(|(accessor, shapes, types)| {
+            accessor.as_ref().is_none_or(|found| self.is_sound(found, shapes, types))
+        }) {
+            return Err(DAMAGED.into());
+        }
+        let reader = primitive.reader(|buffer| Some(&self.buffers[buffer.index()]));
+        let positions: Vec<DVec3> =
+            reader.read_positions().ok_or(DAMAGED)?.map(|point| Vec3::from(point).as_dvec3()).collect();
+        let indices: Vec<u32> = reader
+            .read_indices()
+            .map_or_else(|| (0..positions.len() as u32).collect(), |read| read.into_u32().collect());
+        let threes = indices.windows(3).enumerate();
+        let faces = match primitive.mode() {
+            Mode::Triangles => indices.as_chunks().0.to_vec(),
+            Mode::TriangleStrip => {
+                threes.map(|(face, three)| [three[face % 2], three[1 - face % 2], three[2]]).collect()
+            }
+            Mode::TriangleFan => threes.map(|(_, three)| [indices[0], three[1], three[2]]).collect(),
+            _ => return Ok(None),
+        };
+        let coordinates = reader
+            .read_tex_coords(set)
+            .into_iter()
+            .flat_map(|read| read.into_f32())
+            .map(|[u, v]| Vec2::new(u, 1.0 - v));
+        let mesh = Mesh {
+            normals: Attribute::per_vertex(
+                reader.read_normals().into_iter().flatten().map(Vec3::from).collect(),
+            ),
+            coordinates: Attribute::per_vertex(coordinates.collect()),
+            colours: Attribute::per_vertex(
+                reader
+                    .read_colors(0)
+                    .into_iter()
+                    .flat_map(|read| read.into_rgb_f32())
+                    .map(Vec3::from)
+                    .collect(),
+            ),
+            positions,
+            faces,
+        };
+        let material = primitive.material().index().map(|_| self.material(&primitive.material()));
+        Ok(Some(Part { material, ..Part::whole(self.source, mesh).map_err(|error| error.message)? }))
+    }
+
+    fn material(&mut self, material: &gltf::Material) -> Material {
+        let model = material.pbr_metallic_roughness();
+        let (base, alpha) =
+            (Vec3::from_slice(&model.base_color_factor()), model.roughness_factor().clamp(0.0, 1.0).powi(2));
+        let (colour, metallic_roughness) =
+            (self.texture(model.base_color_texture()), self.texture(model.metallic_roughness_texture()));
+        let textures = Textures { colour, drives_diffuse: true, metallic_roughness };
+        let clearness = material.transmission().map_or(0.0, |clear| clear.transmission_factor());
+        // A glow that a texture was to confine would cover the whole surface.
+        let glow = if material.emissive_texture().is_some() {
+            0.0
+        } else {
+            material.emissive_strength().unwrap_or(1.0)
+        };
+        Material {
+            brdf: Brdf::MetallicRoughness,
+            roughness: Some(alpha),
+            metallic: model.metallic_factor().clamp(0.0, 1.0),
+            shininess: (2.0 / (alpha * alpha) - 2.0).clamp(1.0, 2000.0),
+            emission: Vec3::from(material.emissive_factor()) * glow,
+            transmission: (clearness > 0.0).then_some(base * clearness),
+            refractive_index: material.ior().unwrap_or(1.5).clamp(1.0, 100.0),
+            textures: (textures.colour.is_some() || textures.metallic_roughness.is_some())
+                .then(|| Arc::new(textures)),
+            ..Material::matt(base)
+        }
+    }
+
+    fn texture(&mut self, used: Option<gltf::texture::Info>) -> Option<Texture> {
+        let image = used?.texture().source();
+        if !self.images.contains_key(&image.index()) {
+            let bytes = match image.source() {
+                gltf::image::Source::View { view, .. } => {
+                    self.view(&view).map(<[u8]>::to_vec).ok_or(DAMAGED.to_owned())
+                }
+                gltf::image::Source::Uri { uri, .. } => self.fetch(uri),
+            };
+            let decoded = bytes.and_then(|bytes| decode_texture(&bytes).map_err(|error| error.to_string()));
+            let decoded = decoded.map_err(|problem| {
+                self.model.warn(self.source.path(), format!("a texture is left out: {problem}"))
+            });
+            self.images.insert(image.index(), decoded.ok());
+        }
+        self.images[&image.index()].clone().map(Texture::Image)
+    }
+}

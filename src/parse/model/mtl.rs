@@ -1,0 +1,114 @@
+//! OBJ's material libraries. One that cannot be read costs a warning and its colours, not the mesh.
+
+use super::Model;
+use super::obj::take_name;
+use crate::parse::files::Files;
+use crate::parse::lex::{next_line, take_word};
+use crate::parse::number::{skip_blanks, take_number};
+use crate::scene::{Material, Texture, Textures};
+use glam::Vec3;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+/// `names` is one name with spaces in it, or several.
+pub fn read_libraries(
+    beside: &Path,
+    names: &str,
+    files: &mut Files,
+    materials: &mut HashMap<String, Material>,
+    model: &mut Model,
+) {
+    let paths = files.find(beside, names).map(|path| vec![path]).or_else(|error| {
+        names.split_whitespace().map(|name| files.find(beside, name).map_err(|_| error.clone())).collect()
+    });
+    let read =
+        paths.and_then(|paths| paths.iter().try_for_each(|path| read_library(path, files, materials, model)));
+    if let Err(problem) = read {
+        model.warn(beside, format!("its materials are left out: {problem}"));
+    }
+}
+
+#[derive(Clone)]
+struct Entry {
+    material: Material,
+    opacity: f32,
+    illumination: f32,
+}
+
+impl Entry {
+    fn finish(self) -> Material {
+        let Self { mut material, opacity, illumination } = self;
+        if material.textures.is_some() && material.diffuse == Vec3::ZERO {
+            material.diffuse = Vec3::ONE;
+        }
+        // A fully clear material is more often an exporter's slip than meant.
+        if opacity < 1.0 && (opacity > 0.0 || illumination >= 4.0) {
+            material.transmission = Some(Vec3::splat(1.0 - opacity.max(0.0)));
+            material.diffuse *= opacity.max(0.0);
+        }
+        if illumination < 4.0 || material.refractive_index < 1.0 {
+            material.refractive_index = 1.0;
+        }
+        if illumination < 2.0 || material.shininess < 1.0 {
+            material.specular = Vec3::ZERO;
+        }
+        let mirror = if (3.0..=8.0).contains(&illumination) { material.specular * 0.5 } else { Vec3::ZERO };
+        // `Ka` multiplies a light that the file does not give, and is often plain white.
+        Material { ambient: Material::matt(material.diffuse).ambient, mirror: Some(mirror), ..material }
+    }
+}
+
+fn read_library(
+    path: &Path,
+    files: &mut Files,
+    materials: &mut HashMap<String, Material>,
+    model: &mut Model,
+) -> Result<(), String> {
+    let source = files.open(path)?;
+    source.check_is_text().map_err(|error| error.to_string())?;
+    let fresh = Entry { material: Material::matt(Vec3::splat(0.8)), opacity: 1.0, illumination: 2.0 };
+    let (mut text, mut entries) = (source.text(), vec![(String::new(), fresh.clone())]);
+    while !text.is_empty() {
+        skip_blanks(&mut text);
+        let keyword = take_word(&mut text).to_ascii_lowercase();
+        let (name, mut rest) = (take_name(text), text);
+        let numbers: Vec<f32> =
+            std::iter::from_fn(|| take_number(&mut rest)).take(3).map(|number| number as f32).collect();
+        let last = entries.len() - 1;
+        let entry = &mut entries[last].1;
+        let colour = || if numbers.len() == 3 { Vec3::from_slice(&numbers) } else { Vec3::splat(numbers[0]) };
+        match (&keyword[..], numbers.first()) {
+            (b"newmtl", _) => entries.push((name, fresh.clone())),
+            (b"kd", Some(_)) => entry.material.diffuse = colour(),
+            (b"ks", Some(_)) => entry.material.specular = colour(),
+            (b"ke", Some(_)) => entry.material.emission = colour(),
+            (b"ns", Some(&exponent)) => entry.material.shininess = exponent.max(0.0),
+            (b"ni", Some(&index)) => entry.material.refractive_index = index.min(100.0),
+            (b"d", Some(&opacity)) => entry.opacity = opacity,
+            (b"tr", Some(&clearness)) => entry.opacity = 1.0 - clearness,
+            (b"illum", Some(&model)) => entry.illumination = model,
+            (b"map_kd", _) => {
+                // Options come before the name, and an exporter's own folders may too.
+                let name =
+                    if name.starts_with('-') { name.rsplit(' ').next().unwrap_or_default() } else { &name };
+                let bare = name.rsplit(['/', '\\']).next().unwrap_or_default();
+                match files.image(path, name).or_else(|error| files.image(path, bare).map_err(|_| error)) {
+                    Ok(image) => {
+                        let textures = Textures {
+                            colour: Some(Texture::Image(image)),
+                            drives_diffuse: true,
+                            metallic_roughness: None,
+                        };
+                        entry.material.textures = Some(Arc::new(textures));
+                    }
+                    Err(problem) => model.warn(path, format!("a texture is left out: {problem}")),
+                }
+            }
+            _ => {}
+        }
+        text = next_line(text);
+    }
+    materials.extend(entries.into_iter().skip(1).map(|(name, entry)| (name, entry.finish())));
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! What rays that hit nothing see.
+
+use super::lamp::Beam;
+use super::texture::neighbours;
+use crate::math::{ENDLESS, Vector};
+use crate::sample::Choice;
+use crate::scene::Background;
+use crate::simd::{F32, LANES, Simd, U32};
+use glam::Vec3;
+use std::f32::consts::{FRAC_1_PI, PI};
+use std::sync::OnceLock;
+
+/// The widest grid of cells that directions are chosen from. Larger maps share cells.
+const MOST_COLUMNS: usize = 1024;
+
+pub struct Sky {
+    colour: Vec3,
+    map: Option<Map>,
+}
+
+struct Map {
+    size: [usize; 2],
+    texels: Vec<Vec3>,
+    cells: OnceLock<Cells>,
+}
+
+struct Cells {
+    size: [usize; 2],
+    choice: Choice,
+}
+
+impl Sky {
+    /// 8-bit maps are taken to be encoded with `gamma`.
+    pub fn new(background: &Background, gamma: f32) -> Self {
+        let map = background.map.as_ref().map(|image| {
+            let is_encoded = matches!(image.pixels(), crate::film::Pixels::Bytes(_)) && gamma != 1.0;
+            let clean =
+                |texel: Vec3| texel.map(|channel| if channel > 0.0 { channel.min(1e20) } else { 0.0 });
+            let texels =
+                image.colours(false).map(|texel| if is_encoded { texel.powf(gamma) } else { clean(texel) });
+            Map {
+                size: image.size().map(|side| side as usize),
+                texels: texels.collect(),
+                cells: OnceLock::new(),
+            }
+        });
+        Self { colour: background.colour, map }
+    }
+
+    pub fn is_black(&self) -> bool {
+        self.colour == Vec3::ZERO
+    }
+
+    /// Whether it is worth aiming at. A plain colour is found best by the bounce alone.
+    pub fn is_sampled(&self) -> bool {
+        self.map.is_some() && !self.is_black()
+    }
+
+    pub fn brightness(&self) -> f32 {
+        let peak = self
+            .map
+            .as_ref()
+            .map_or(1.0, |map| map.texels.iter().fold(Vec3::ZERO, |a, &b| a.max(b)).max_element());
+        self.colour.abs().max_element() * peak
+    }
+
+    /// The radiance from each direction and, if `weighed`, the density that `beam` chooses it with.
+    #[inline(always)]
+    pub fn seen<S: Simd>(&self, direction: Vector<S>, weighed: bool) -> (Vector<S>, F32<S>) {
+        let Some(map) = &self.map else { return (self.colour.into(), F32::default()) };
+        let [x, y, z] = direction.0;
+        let sine = x.mul_add(x, z * z).sqrt();
+        let place = [x.turns_from(-z) + 0.5, sine.turns_from(y) * 2.0];
+        let density = if weighed { map.cells().density(place, sine) } else { F32::default() };
+        (map.radiance(place) * self.colour, density)
+    }
+
+    /// A direction chosen in proportion to its light. Only for a sky that [`Sky::is_sampled`].
+    #[inline(always)]
+    pub fn beam<S: Simd>(&self, choice: U32<S>, [u, v]: [F32<S>; 2]) -> Beam<S> {
+        let Some(map) = &self.map else { return Beam::default() };
+        let (cells, [columns, rows]) = (map.cells(), map.cells().size.map(|side| side as f32));
+        let cell = cells.choice.pick(choice).to_float();
+        let row = ((cell + 0.5) / columns).floor();
+        // Clear of the cell's sides, so that rounding cannot put it in a neighbour.
+        let place = [
+            (row.mul_add(-columns, cell) + u.mul_add(0.998, 0.001)) / columns,
+            (row + v.mul_add(0.998, 0.001)) / rows,
+        ];
+        let ((east, north), (sine, height)) =
+            ((place[0] - 0.5).sine_cosine(), (place[1] * 0.5).sine_cosine());
+        let density = cells.density(place, sine);
+        Beam {
+            towards: Vector([east * sine, height, -north * sine]).renormalized(),
+            reach: ENDLESS.into(),
+            colour: map.radiance(place) * self.colour * (density.reciprocal() * FRAC_1_PI),
+            density,
+            ..Beam::default()
+        }
+    }
+}
+
+impl Map {
+    #[inline(always)]
+    fn radiance<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> Vector<S> {
+        let [width, height] = self.size.map(|side| side as f32);
+        let mut sum = Vector::default();
+        for (row, row_share) in neighbours(v.clamp(0.5 / height, 1.0 - 0.5 / height), height.into()) {
+            for (column, column_share) in neighbours(u, width.into()) {
+                let (places, mut texels) = (row * width as u32 + column, Vector::default());
+                for lane in 0..LANES {
+                    texels.set_lane(lane, self.texels[places[lane] as usize]);
+                }
+                sum = texels.mul_add(row_share * column_share, sum);
+            }
+        }
+        sum
+    }
+
+    fn cells(&self) -> &Cells {
+        self.cells.get_or_init(|| {
+            let [width, height] = self.size;
+            let [columns, rows] = [width.min(MOST_COLUMNS), height.min(MOST_COLUMNS / 2)];
+            let mut weights = vec![0.0; columns * rows];
+            for (index, texel) in self.texels.iter().enumerate() {
+                // Filtering spreads a texel over its neighbours, so it spreads its weight too.
+                let spread = [(-1, 0.125), (0, 0.75), (1, 0.125)];
+                for (down, row_share) in spread {
+                    let row = (index / width).saturating_add_signed(down).min(height - 1) * rows / height;
+                    for (right, share) in spread {
+                        let column =
+                            (index % width + width).wrapping_add_signed(right) % width * columns / width;
+                        weights[row * columns + column] += f64::from(texel.element_sum()) * row_share * share;
+                    }
+                }
+            }
+            let floor = weights.iter().sum::<f64>() / weights.len() as f64 / 100.0 + 1e-30;
+            for (row, weights) in weights.chunks_mut(columns).enumerate() {
+                let sine = f64::from(((row as f32 + 0.5) / rows as f32 * PI).sin());
+                weights.iter_mut().for_each(|weight| *weight = (*weight + floor) * sine);
+            }
+            Cells { size: [columns, rows], choice: Choice::new(&weights) }
+        })
+    }
+}
+
+impl Cells {
+    #[inline(always)]
+    fn density<S: Simd>(&self, [u, v]: [F32<S>; 2], sine: F32<S>) -> F32<S> {
+        let [columns, rows] = self.size.map(|side| side as f32);
+        let (column, row) = ((u * columns).clamp(0.0, columns - 1.0), (v * rows).clamp(0.0, rows - 1.0));
+        let (cells, mut chances) = (row.to_integer() * columns as u32 + column.to_integer(), F32::default());
+        for lane in 0..LANES {
+            chances[lane] = self.choice.probability(cells[lane] as usize);
+        }
+        chances * (columns * rows / (2.0 * PI * PI)) / sine.max(1e-7)
+    }
+}

@@ -1,0 +1,91 @@
+//! Every place where rays go into or out of primitives, for combining solids.
+
+use super::meet::Test;
+use super::primitive::{Kind, Primitive, Rays};
+use super::soup::Soup;
+use crate::bvh::{Arrivals, Leaf, Leaves, Party, packet_flags};
+use crate::math::{Bundle, ENDLESS, HitId, Query, RayPacket};
+use crate::simd::{LANES, Simd, set_bits, vectorized};
+
+/// Where a ray goes into or out of a primitive.
+#[derive(Clone, Copy)]
+pub struct Crossing {
+    pub ray: u32,
+    pub distance: f32,
+    pub id: HitId,
+    pub enters: bool,
+}
+
+/// Lists every crossing, and stops no ray.
+pub struct Listing<'a, P> {
+    test: Test<'a, P>,
+    few: bool,
+    crossings: &'a mut Vec<Crossing>,
+}
+
+impl<'a, P: Primitive> Listing<'a, P> {
+    pub fn new(soup: &'a Soup, few: bool, crossings: &'a mut Vec<Crossing>) -> Self {
+        Self { test: Test::new(soup, Query::Nearest), few, crossings }
+    }
+
+    #[inline(always)]
+    fn list(&mut self, ray: usize, id: HitId, span: [f32; 2]) {
+        for (distance, enters) in [(span[0], true), (span[1], false)] {
+            if distance > 0.0 {
+                self.crossings.push(Crossing {
+                    ray: ray as u32,
+                    distance: distance.min(ENDLESS),
+                    id,
+                    enters,
+                });
+            }
+        }
+    }
+
+    /// `packets` begin with the batch's ray number `first_ray`.
+    #[inline(always)]
+    fn meet<S: Simd>(&mut self, leaf: Leaf, packets: &[RayPacket<S>], first_ray: usize, ray: usize) {
+        for offset in set_bits(self.test.filter(leaf, leaf.lanes(), packets, ray).lanes) {
+            let (id, record) = self.test.identify(leaf.first + offset);
+            let [enter, leave] = P::span(record, &Rays::lane(&packets[ray / LANES], ray % LANES));
+            self.list(first_ray + ray, id, [enter[0], leave[0]]);
+        }
+    }
+}
+
+impl<S: Simd, P: Primitive> Leaves<S> for Listing<'_, P> {
+    fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, party: Party) {
+        vectorized!(S, {
+            if leaf.count > 1 || P::KIND == Kind::Triangle {
+                for ray in set_bits(party.rays) {
+                    self.meet(leaf, bundle, party.first_ray, ray);
+                }
+                return;
+            }
+            let (id, record) = self.test.identify(leaf.first);
+            for first in set_bits(packet_flags(party.rays)).map(|flag| flag / LANES * LANES) {
+                let rays = Rays::packet(&bundle[first / LANES]);
+                let [enter, leave] = P::span(record, &rays);
+                for lane in set_bits(P::may_hit(record, &rays).bits() & (party.rays >> first) as u8) {
+                    self.list(party.first_ray + first + lane, id, [enter[lane], leave[lane]]);
+                }
+            }
+        });
+    }
+
+    fn meet_each(&mut self, arrivals: Arrivals, packets: &mut [RayPacket<S>]) {
+        vectorized!(S, {
+            for (ray, leaf) in arrivals.iter() {
+                self.meet(leaf, packets, 0, ray);
+            }
+        });
+    }
+
+    fn memory(&self) -> (*const f32, usize) {
+        (self.test.tables.rows.as_ptr(), P::ROWS)
+    }
+
+    fn are_few(&self) -> bool {
+        self.few
+    }
+}

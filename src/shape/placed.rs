@@ -1,0 +1,143 @@
+//! A unit shape under any transform. Rays are taken back to the shape's own coordinates.
+
+use super::contact::{Coat, Contact};
+use super::primitive::{HEADER, Kind, Layout, Lowered, Primitive, Rays, Values};
+use super::soup::Soup;
+use crate::math::{Bounds, ROUNDING, Vector, each_axis};
+use crate::simd::{F32, Mask, Simd, U32, vectorized};
+use glam::DAffine3;
+use std::marker::PhantomData;
+
+/// A centre, and the rows of the matrix that takes offsets from it to local coordinates.
+#[derive(Clone, Copy)]
+pub struct Local<V>(pub V);
+
+impl Local<()> {
+    pub const SIZE: usize = 12;
+
+    pub fn lower(transform: &DAffine3, bounds: Bounds, order: u32, material: u32, lowered: &mut Lowered) {
+        lowered.begin(bounds, order, material);
+        lowered.values.extend(transform.translation.as_vec3().to_array());
+        lowered.values.extend(transform.matrix3.inverse().transpose().as_mat3().to_cols_array());
+    }
+}
+
+impl<V> Local<V> {
+    #[inline(always)]
+    pub fn offset<S: Simd>(self, point: Vector<S>) -> Vector<S>
+    where
+        V: Values<S>,
+    {
+        point - self.0.vector(0)
+    }
+
+    #[inline(always)]
+    pub fn vector<S: Simd>(self, vector: Vector<S>) -> Vector<S>
+    where
+        V: Values<S>,
+    {
+        each_axis!(row => self.0.vector(3 + 3 * row).dot(vector))
+    }
+
+    /// Takes a local normal outside. Its length is then the local distance for each unit along it.
+    #[inline(always)]
+    pub fn gradient<S: Simd>(self, normal: Vector<S>) -> Vector<S>
+    where
+        V: Values<S>,
+    {
+        each_axis!(axis => each_axis!(row => self.0.get(3 + 3 * row + axis)).dot(normal))
+    }
+}
+
+/// One smooth part of a unit shape's surface, as points near it see it.
+#[derive(Clone, Copy)]
+pub struct Face<S: Simd> {
+    /// How far outside it each point is.
+    pub height: F32<S>,
+    pub normal: Vector<S>,
+}
+
+/// A convex shape at unit size.
+pub trait Unit: Copy {
+    const KIND: Kind;
+    const FACES: usize = 1;
+    /// Roughly how much the texture coordinates change in one unit.
+    const DENSITY: f32 = 0.5;
+
+    /// Where lines go in and come out. They miss where these are out of order, or NaN.
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2];
+
+    fn face<S: Simd>(index: usize, point: Vector<S>) -> Face<S>;
+
+    /// The texture coordinates of points on the face with this normal.
+    fn coordinates<S: Simd>(point: Vector<S>, normal: Vector<S>) -> [F32<S>; 2];
+}
+
+#[derive(Clone, Copy)]
+pub struct Placed<U>(PhantomData<U>);
+
+impl<U: Unit> Layout for Placed<U> {
+    const ROWS: usize = Local::SIZE;
+}
+
+impl<U: Unit> Primitive for Placed<U> {
+    const KIND: Kind = U::KIND;
+    const IS_FLAT: bool = matches!(U::KIND, Kind::Plane | Kind::Disk);
+
+    #[inline(always)]
+    fn may_hit<S: Simd>(shape: impl Values<S>, rays: &Rays<S>) -> Mask<S> {
+        let [enter, leave] = Self::span(shape, rays);
+        enter.at_most(leave) & leave.greater(0.0)
+    }
+
+    #[inline(always)]
+    fn span<S: Simd>(shape: impl Values<S>, rays: &Rays<S>) -> [F32<S>; 2] {
+        let local = Local(shape);
+        U::span(local.vector(local.offset(rays.origin)), local.vector(rays.direction))
+    }
+
+    #[inline(never)]
+    fn contact<S: Simd>(
+        soup: &Soup,
+        slots: U32<S>,
+        near: Vector<S>,
+        coat: Option<&mut Coat<S>>,
+    ) -> Contact<S> {
+        vectorized!(S, {
+            let record = [soup.gather(slots, 0), soup.gather(slots, 8)];
+            let local = Local(&record.as_flattened()[HEADER..]);
+            let (offset, point) = (local.offset(near), local.vector(local.offset(near)));
+            // The point is on the face that it is furthest outside, measured in the world.
+            let (mut height, mut stretch) = (F32::splat(f32::NEG_INFINITY), F32::default());
+            let (mut normal, mut local_normal) = (Vector::default(), Vector::default());
+            for index in 0..U::FACES {
+                let face = U::face(index, point);
+                let gradient = local.gradient(face.normal);
+                let scale = gradient.length().max(1e-30).reciprocal();
+                let further = (face.height * scale).greater(height);
+                further.set(&mut height, face.height * scale);
+                further.set(&mut stretch, scale);
+                further.set(&mut normal, gradient * scale);
+                further.set(&mut local_normal, face.normal);
+            }
+            if let Some(coat) = coat {
+                coat.coordinates = U::coordinates(point, local_normal);
+                let [first, second] = normal.tangents();
+                coat.density = local.vector(first).cross(local.vector(second)).length().sqrt() * U::DENSITY;
+            }
+            let own_error = if Self::IS_FLAT { F32::default() } else { stretch };
+            let error = (own_error + offset.abs().dot(normal.abs())) * (12.0 * ROUNDING);
+            Contact::new(normal.mul_add(-height, near), normal, error, record[0][1])
+        })
+    }
+}
+
+/// Places a body of other primitives. Its record is a [`Local`], then the body's number.
+#[derive(Clone, Copy)]
+pub struct Instance;
+
+impl Layout for Instance {
+    const FIRST_ROW: usize = Self::RECORD;
+    const ROWS: usize = 0;
+    const RECORD: usize = Local::SIZE + 1;
+}

@@ -1,0 +1,232 @@
+//! The shapes of `scene::Solid`, at unit size.
+
+use super::placed::{Face, Unit};
+use super::primitive::Kind;
+use crate::math::Vector;
+use crate::simd::{F32, Simd};
+use glam::Vec3;
+
+#[derive(Clone, Copy)]
+pub struct Ball;
+#[derive(Clone, Copy)]
+pub struct HalfSpace;
+#[derive(Clone, Copy)]
+pub struct Disk;
+#[derive(Clone, Copy)]
+pub struct Cube;
+#[derive(Clone, Copy)]
+pub struct Cylinder;
+#[derive(Clone, Copy)]
+pub struct Cone;
+
+/// One over a direction's component, kept finite so that no product with it is NaN.
+#[inline(always)]
+fn slowness<S: Simd>(component: F32<S>) -> F32<S> {
+    component.abs().max(1e-30).times_sign(component).reciprocal()
+}
+
+/// The span between -1 and 1 on one axis.
+#[inline(always)]
+fn slab<S: Simd>(origin: F32<S>, direction: F32<S>) -> [F32<S>; 2] {
+    let (slowness, ahead) = (slowness(direction), F32::splat(1.0).times_sign(direction));
+    [(-ahead - origin) * slowness, (ahead - origin) * slowness]
+}
+
+/// The span within 1 of the origin, from the closest approach.
+#[inline(always)]
+fn round<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+    let slowness = direction.dot(direction).max(1e-36).reciprocal();
+    let middle = -origin.dot(direction) * slowness;
+    let closest = direction.mul_add(middle, origin);
+    let half = ((-closest.dot(closest) + 1.0) * slowness).sqrt();
+    [middle - half, middle + half]
+}
+
+/// Only `second` may be NaN.
+#[inline(always)]
+fn overlap<S: Simd>(first: [F32<S>; 2], second: [F32<S>; 2]) -> [F32<S>; 2] {
+    [first[0].max(second[0]), first[1].min(second[1])]
+}
+
+#[inline(always)]
+fn level<S: Simd>(vector: Vector<S>) -> Vector<S> {
+    Vector([vector[0], vector[1], F32::default()])
+}
+
+/// Whichever of the two faces across `axis` is nearer.
+#[inline(always)]
+fn cap<S: Simd>(axis: usize, point: Vector<S>) -> Face<S> {
+    let mut normal = Vector::default();
+    normal[axis] = F32::splat(1.0).times_sign(point[axis]);
+    Face { height: point[axis].abs() - 1.0, normal }
+}
+
+/// From -1..1 to 0..1.
+#[inline(always)]
+fn unit_square<S: Simd>(u: F32<S>, v: F32<S>) -> [F32<S>; 2] {
+    [u.mul_add(0.5, 0.5), v.mul_add(0.5, 0.5)]
+}
+
+/// Once around and once along the side, and straight across the caps.
+#[inline(always)]
+fn wrapped<S: Simd>(point: Vector<S>, normal: Vector<S>) -> [F32<S>; 2] {
+    let ([u, v], on_cap) =
+        (unit_square(point[0].times_sign(normal[2]), point[1]), normal[2].abs().greater(0.99));
+    [on_cap.select(u, point[0].turns_from(-point[1]) + 0.5), on_cap.select(v, point[2].mul_add(0.5, 0.5))]
+}
+
+impl Unit for Ball {
+    const KIND: Kind = Kind::Ellipsoid;
+    const DENSITY: f32 = 0.23;
+
+    #[inline(always)]
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+        round(origin, direction)
+    }
+
+    #[inline(always)]
+    fn face<S: Simd>(_: usize, point: Vector<S>) -> Face<S> {
+        Face { height: point.length() - 1.0, normal: point.unit() }
+    }
+
+    /// Longitude and latitude, with y north and +z in the middle.
+    #[inline(always)]
+    fn coordinates<S: Simd>(point: Vector<S>, _: Vector<S>) -> [F32<S>; 2] {
+        let [x, y, z] = point.0;
+        [x.turns_from(z) + 0.5, y.turns_from(x.mul_add(x, z * z).sqrt()).mul_add(2.0, 0.5)]
+    }
+}
+
+impl Unit for HalfSpace {
+    const KIND: Kind = Kind::Plane;
+    const DENSITY: f32 = 1.0;
+
+    #[inline(always)]
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+        let slowness = slowness(direction[2]);
+        let (crossing, endless) = (-origin[2] * slowness, F32::splat(f32::INFINITY).times_sign(-slowness));
+        [crossing.min(endless), crossing.max(endless)]
+    }
+
+    #[inline(always)]
+    fn face<S: Simd>(_: usize, point: Vector<S>) -> Face<S> {
+        Face { height: point[2], normal: Vec3::Z.into() }
+    }
+
+    #[inline(always)]
+    fn coordinates<S: Simd>(point: Vector<S>, _: Vector<S>) -> [F32<S>; 2] {
+        [point[0], point[1]]
+    }
+}
+
+impl Unit for Disk {
+    const KIND: Kind = Kind::Disk;
+
+    #[inline(always)]
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+        let crossing = -origin[2] * slowness(direction[2]);
+        let point = level(direction.mul_add(crossing, origin));
+        [crossing.or_nan(point.dot(point).at_most(1.0)); 2]
+    }
+
+    #[inline(always)]
+    fn face<S: Simd>(index: usize, point: Vector<S>) -> Face<S> {
+        HalfSpace::face(index, point)
+    }
+
+    #[inline(always)]
+    fn coordinates<S: Simd>(point: Vector<S>, _: Vector<S>) -> [F32<S>; 2] {
+        unit_square(point[0], point[1])
+    }
+}
+
+impl Unit for Cube {
+    const KIND: Kind = Kind::Box;
+    const FACES: usize = 3;
+
+    #[inline(always)]
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+        overlap(
+            overlap(slab(origin[0], direction[0]), slab(origin[1], direction[1])),
+            slab(origin[2], direction[2]),
+        )
+    }
+
+    #[inline(always)]
+    fn face<S: Simd>(index: usize, point: Vector<S>) -> Face<S> {
+        cap(index, point)
+    }
+
+    /// The whole picture on each face, upright on the sides and never mirrored.
+    #[inline(always)]
+    fn coordinates<S: Simd>(point: Vector<S>, normal: Vector<S>) -> [F32<S>; 2] {
+        let is_side = -normal[1].abs() + 1.0;
+        let u = point[0] * (normal[2] + normal[1].abs()) - point[2] * normal[0];
+        unit_square(u, point[1] * is_side - point[2] * normal[1])
+    }
+}
+
+impl Unit for Cylinder {
+    const KIND: Kind = Kind::Cylinder;
+    const FACES: usize = 2;
+    const DENSITY: f32 = 0.3;
+
+    #[inline(always)]
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+        overlap(slab(origin[2], direction[2]), round(level(origin), level(direction)))
+    }
+
+    #[inline(always)]
+    fn face<S: Simd>(index: usize, point: Vector<S>) -> Face<S> {
+        if index == 0 { Ball::face(0, level(point)) } else { cap(2, point) }
+    }
+
+    #[inline(always)]
+    fn coordinates<S: Simd>(point: Vector<S>, normal: Vector<S>) -> [F32<S>; 2] {
+        wrapped(point, normal)
+    }
+}
+
+impl Unit for Cone {
+    const KIND: Kind = Kind::Cone;
+    const FACES: usize = 2;
+    const DENSITY: f32 = 0.3;
+
+    #[inline(always)]
+    fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
+        // Solved from the point nearest the centre, where the terms are small.
+        let start = -origin.dot(direction) / direction.dot(direction);
+        let point = direction.mul_add(start, origin);
+        let (radius, growth) = (point[2].mul_add(-0.5, 0.5), direction[2] * -0.5);
+        let a = level(direction).dot(direction) - growth * growth;
+        let b = level(point).dot(direction) - radius * growth;
+        let c = level(point).dot(point) - radius * radius;
+        let (is_steep, discriminant) = (a.less(0.0), b * b - a * c);
+        // A steep line always meets the double cone, whatever the rounding says.
+        let q = -(b + is_steep.select(discriminant.max(0.0), discriminant).sqrt().times_sign(b));
+        let (first, second) = (q * slowness(a), c * slowness(q));
+        let (low, high) = (first.min(second) + start, first.max(second) + start);
+        // It is inside before the first root and after the second, and one of those is our half.
+        let (rises, endless) = (direction[2].greater(0.0), F32::splat(f32::INFINITY));
+        let steep = [rises.select(-endless, high), rises.select(low, endless)];
+        overlap(
+            slab(origin[2], direction[2]),
+            [is_steep.select(steep[0], low), is_steep.select(steep[1], high)],
+        )
+    }
+
+    #[inline(always)]
+    fn face<S: Simd>(index: usize, point: Vector<S>) -> Face<S> {
+        if index == 1 {
+            return Face { height: -point[2] - 1.0, normal: Vec3::NEG_Z.into() };
+        }
+        let (side, scale) = (Ball::face(0, level(point)), 0.8f32.sqrt());
+        let normal = Vector([side.normal[0], side.normal[1], 0.5.into()]) * scale;
+        Face { height: point[2].mul_add(0.5, side.height + 0.5) * scale, normal }
+    }
+
+    #[inline(always)]
+    fn coordinates<S: Simd>(point: Vector<S>, normal: Vector<S>) -> [F32<S>; 2] {
+        wrapped(point, normal)
+    }
+}

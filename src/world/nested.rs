@@ -1,0 +1,203 @@
+//! Takes rays into instances, and brings their hits back.
+
+use super::body::Body;
+use super::combine::Sweep;
+use crate::bvh::{Arrivals, Leaf, Leaves, Party, Visits, Walker};
+use crate::math::{
+    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector,
+};
+use crate::shape::{HEADER, Local, One, Soup, Values};
+use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits, vectorized};
+
+/// Where an instance's record has its body's number.
+pub const BODY: usize = HEADER + Local::SIZE;
+
+/// Working memory for the rays that are inside an instance.
+#[derive(Default)]
+pub struct Inside<S: Simd> {
+    walker: Walker,
+    bundles: Vec<Bundle<S>>,
+    /// The local distance for each unit of distance outside.
+    stretches: Vec<F32<S>>,
+    /// Each arrival's body, instance and ray.
+    arrivals: Vec<(u32, u32, u32)>,
+    sweep: Sweep,
+    /// The work done inside for each ray outside, if it is being counted.
+    work: Vec<u32>,
+}
+
+pub struct Nested<'a, S: Simd> {
+    pub instances: &'a Soup,
+    pub bodies: &'a [Body],
+    pub query: Query,
+    pub inside: &'a mut Inside<S>,
+}
+
+impl<S: Simd> Inside<S> {
+    /// Counts visits if `outer` does.
+    pub fn count_like(&mut self, outer: &Walker) {
+        self.walker.visits = outer.visits.as_ref().map(|_| Visits::default());
+        self.work.clear();
+    }
+
+    pub fn report_to(&mut self, outer: &mut Walker) {
+        if let (Some(outer), Some(inner)) = (&mut outer.visits, self.walker.visits.take()) {
+            let mut per_ray = std::mem::take(&mut outer.per_ray);
+            per_ray.resize(per_ray.len().max(self.work.len()), 0);
+            per_ray.iter_mut().zip(&self.work).for_each(|(total, work)| *total += work);
+            *outer = Visits { per_ray, ..std::mem::take(outer).merge(inner) };
+        }
+    }
+
+    fn make_room(&mut self, bundles: usize) {
+        if self.bundles.len() < bundles {
+            self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
+            self.stretches.resize(bundles * BUNDLE_PACKETS, F32::default());
+        }
+    }
+
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        packet: usize,
+        local: Local<impl Values<S>>,
+        [origin, direction]: [Vector<S>; 2],
+        far: F32<S>,
+        live: Mask<S>,
+    ) {
+        let direction = local.vector(direction);
+        let stretch = direction.length();
+        let rays = &mut self.bundles.as_flattened_mut()[packet];
+        // A little further, so that a hit that ties with the present one is still found.
+        let far = (far * stretch * 1.000_001).min(ENDLESS);
+        rays.aim(
+            MISS.into(),
+            local.vector(local.offset(origin)),
+            direction * stretch.reciprocal(),
+            far,
+            live,
+        );
+        rays.forget_hits();
+        self.stretches[packet] = stretch.only(live & far.greater(0.0));
+    }
+
+    /// `outer_ray` says which ray outside each one inside is.
+    #[inline(never)]
+    fn trace(&mut self, body: &Body, bundles: usize, query: Query, outer_ray: &dyn Fn(usize) -> usize) {
+        let (walker, bundles) = (&mut self.walker, &mut self.bundles[..bundles]);
+        if let Some(rule) = &body.rule {
+            self.sweep.trace(body, rule, walker, bundles, query);
+        } else {
+            walker.prepare(bundles, body.bounds);
+            body.shapes.iter().for_each(|shapes| shapes.trace(walker, bundles, query));
+        }
+        for (ray, work) in walker.visits.iter_mut().flat_map(|visits| visits.per_ray.drain(..)).enumerate() {
+            self.work.resize(self.work.len().max(outer_ray(ray) + 1), 0);
+            self.work[outer_ray(ray)] += work;
+        }
+    }
+
+    /// The lanes of a packet that hit something, and how far away that is outside.
+    #[inline(always)]
+    fn hits(&self, packet: usize, query: Query) -> (Mask<S>, F32<S>) {
+        let (rays, stretch) = (&self.bundles.as_flattened()[packet], self.stretches[packet]);
+        let hit = if query == Query::Nearest { rays.has_hit() } else { !rays.live() };
+        (hit & stretch.greater(0.0), rays.far / stretch)
+    }
+}
+
+impl<S: Simd> Leaves<S> for Nested<'_, S> {
+    fn meet_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, party: Party) {
+        let (record, query, inside) = (self.instances.record(leaf.first), self.query, &mut *self.inside);
+        inside.make_room(1);
+        vectorized!(S, {
+            for (index, packet) in bundle.iter().enumerate() {
+                let live = Mask::from_bits((party.rays >> (index * LANES)) as u8);
+                inside.enter(
+                    index,
+                    Local(One(&record[HEADER..])),
+                    [packet.origin, packet.direction],
+                    packet.far,
+                    live,
+                );
+            }
+            inside
+                .trace(&self.bodies[record[BODY].to_bits() as usize], 1, query, &|ray| party.first_ray + ray);
+            for (index, packet) in bundle.iter_mut().enumerate() {
+                let (hit, distance) = inside.hits(index, query);
+                let hit = if query == Query::Nearest { hit & packet.in_range(distance) } else { hit };
+                let taken = packet.record(
+                    query,
+                    hit,
+                    distance,
+                    [inside.bundles[0][index].primitive, record[0].to_bits().into()],
+                );
+                taken.set(&mut packet.instance, leaf.first as u32);
+            }
+        });
+    }
+
+    fn meet_each(&mut self, arrivals: Arrivals, packets: &mut [RayPacket<S>]) {
+        let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
+        let mut sorted = std::mem::take(&mut inside.arrivals);
+        sorted.clear();
+        sorted.extend(arrivals.iter().map(|(ray, leaf)| {
+            (instances.record(leaf.first)[BODY].to_bits(), leaf.first as u32, ray as u32)
+        }));
+        sorted.sort_unstable();
+        inside.make_room(Arrivals::MOST.div_ceil(BUNDLE_RAYS));
+        for group in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let bundles = group.len().div_ceil(BUNDLE_RAYS);
+            vectorized!(S, {
+                for index in 0..bundles * BUNDLE_PACKETS {
+                    let members = group.get(index * LANES..).unwrap_or_default();
+                    if members.is_empty() {
+                        inside.bundles.as_flattened_mut()[index].far = DEAD.into();
+                        continue;
+                    }
+                    let (mut rays, mut far, mut slots) =
+                        ([Vector::default(); 2], F32::default(), U32::splat(members[0].1));
+                    for (lane, &(_, slot, ray)) in (0..LANES).zip(members) {
+                        let (packet, from) = (&packets[ray as usize / LANES], ray as usize % LANES);
+                        rays[0].set_lane(lane, packet.origin.lane(from));
+                        rays[1].set_lane(lane, packet.direction.lane(from));
+                        (far[lane], slots[lane]) = (packet.far[from], slot);
+                    }
+                    let records = [instances.gather(slots, 0), instances.gather(slots, LANES)];
+                    inside.enter(
+                        index,
+                        Local(&records.as_flattened()[HEADER..]),
+                        rays,
+                        far,
+                        far.greater(0.0),
+                    );
+                }
+                let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.2 as usize);
+                inside.trace(&self.bodies[group[0].0 as usize], bundles, query, &outer_ray);
+                for (index, members) in group.chunks(LANES).enumerate() {
+                    let (hit, distance) = inside.hits(index, query);
+                    for lane in set_bits(hit.bits()) {
+                        let (_, slot, ray) = members[lane];
+                        let (packet, to) = (&mut packets[ray as usize / LANES], ray as usize % LANES);
+                        let primitive = inside.bundles.as_flattened()[index].primitive[lane];
+                        let id = HitId { primitive, order: instances.record(slot as usize)[0].to_bits() };
+                        if query == Query::Occluded {
+                            packet.far[to] = DEAD;
+                        } else if packet.record_lane(query, to, distance[lane], id) {
+                            packet.instance[to] = slot;
+                        }
+                    }
+                }
+            });
+        }
+        inside.arrivals = sorted;
+    }
+
+    fn memory(&self) -> (*const f32, usize) {
+        (self.instances.record(0).as_ptr(), self.instances.record(0).len())
+    }
+
+    fn are_few(&self) -> bool {
+        self.instances.tree.nodes.len() == 1
+    }
+}
