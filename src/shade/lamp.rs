@@ -167,11 +167,18 @@ impl Lamp {
             }
             _ => {}
         }
-        let origin = contact.start_to_light(place - contact.position);
+        let origin = contact.start_towards(place - contact.position);
         let distance = (place - origin).length().max(1e-30);
         beam.towards = (place - origin) * distance.reciprocal();
         // Stops short, so that a surface that the lamp lies on does not block it.
         let mut short = (distance + place.abs().largest()) * (64.0 * ROUNDING);
+        let lifted = contact.lifts(beam.towards);
+        let origin = if lifted.any() {
+            short += contact.bulge.only(lifted) * 4.0;
+            contact.start_to_light(beam.towards)
+        } else {
+            origin
+        };
         if form == form::FADING {
             let share = (-beam.towards.dot(second)).mul_add(lamp.get(13), lamp.get(14)).clamp(0.0, 1.0);
             let falloff = distance.mul_add(distance.mul_add(first[2], first[1]), first[0]);

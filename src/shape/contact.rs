@@ -51,9 +51,14 @@ impl<S: Simd> Contact<S> {
     /// steps into the shadow's edge.
     #[inline(always)]
     pub fn start_to_light(&self, direction: Vector<S>) -> Vector<S> {
-        let smooth = self.bulge.greater(0.0) & self.shading_normal.dot(direction).greater(0.0);
-        let height = smooth.select(self.gap + self.bulge, self.gap.times_sign(self.normal.dot(direction)));
+        let height = self.lifts(direction).select(self.gap + self.bulge, self.gap.times_sign(self.normal.dot(direction)));
         self.normal.mul_add(height, self.position)
+    }
+
+    /// The lanes where that differs.
+    #[inline(always)]
+    pub fn lifts(&self, direction: Vector<S>) -> Mask<S> {
+        self.bulge.greater(0.0) & self.shading_normal.dot(direction).greater(0.0)
     }
 
     /// Makes the back of the surface its front, in `lanes`.
