@@ -51,7 +51,9 @@ impl<S: Simd> Contact<S> {
     /// steps into the shadow's edge.
     #[inline(always)]
     pub fn start_to_light(&self, direction: Vector<S>) -> Vector<S> {
-        let height = self.lifts(direction).select(self.gap + self.bulge, self.gap.times_sign(self.normal.dot(direction)));
+        let height = self
+            .lifts(direction)
+            .select(self.gap + self.bulge, self.gap.times_sign(self.normal.dot(direction)));
         self.normal.mul_add(height, self.position)
     }
 

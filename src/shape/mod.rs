@@ -3,6 +3,7 @@
 mod contact;
 mod crossings;
 mod meet;
+mod overlap;
 mod placed;
 mod primitive;
 mod soup;
@@ -12,6 +13,7 @@ mod units;
 
 pub use contact::{Coat, Contact};
 pub use crossings::Crossing;
+pub use overlap::Overlap;
 pub use placed::Local;
 pub use primitive::{HEADER, Kind, Lowered, One, Values};
 pub use soup::{Soup, Source};
@@ -19,7 +21,7 @@ pub use sphere::Sphere;
 pub use triangle::{Details, Triangle};
 
 use crate::bvh::Walker;
-use crate::math::{Bundle, Query, Vector};
+use crate::math::{Bundle, Query, RayPacket, Vector};
 use crate::simd::{LANES, Simd, U32};
 use crossings::Listing;
 use meet::Meeting;
@@ -90,6 +92,11 @@ impl Shapes {
     ) {
         let Self { kind, ref soup, few } = *self;
         with_primitive!(kind, P => walker.walk(&soup.tree, &mut Listing::<P>::new(soup, few, crossings), bundles));
+    }
+
+    /// Keeps the part of `overlap` that is inside every primitive.
+    pub fn narrow<S: Simd>(&self, overlap: &mut Overlap<S>, packet: &RayPacket<S>) {
+        with_primitive!(self.kind, P => overlap.narrow::<P>(&self.soup, packet));
     }
 
     /// The surfaces of the primitives in `slots`, at points very near them.

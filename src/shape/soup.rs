@@ -89,6 +89,11 @@ impl Soup {
         Tables { rows: &self.rows, records: &self.records, record_size: self.record_size }
     }
 
+    #[inline(always)]
+    pub(super) fn count(&self) -> usize {
+        (self.records.len() - LANES) / self.record_size
+    }
+
     /// One record.
     #[inline(always)]
     pub fn record(&self, slot: usize) -> &[f32] {

@@ -4,10 +4,10 @@
 use super::body::Body;
 use super::frame::REACH;
 use crate::bvh::Walker;
-use crate::math::{Bounds, Bundle, ENDLESS, Frame, HitId, Query, ROUNDING};
+use crate::math::{Bounds, Bundle, ENDLESS, Frame, HitId, Query, ROUNDING, in_range};
 use crate::scene::{Form, Geometry, Object, Operation, Solid, Term};
-use crate::shape::{Crossing, Kind};
-use crate::simd::{F32, LANES, Simd};
+use crate::shape::{Crossing, Kind, Overlap};
+use crate::simd::{F32, LANES, Simd, vectorized};
 use glam::{DAffine3, DVec3};
 
 /// Crossings this close, relative to the coordinates, are at one place: so flush faces cancel.
@@ -17,12 +17,19 @@ pub struct Rule {
     terms: Vec<Term>,
     /// The operand of each primitive, by its order.
     operands: Vec<u32>,
+    /// Whether it only intersects convex solids, as a lens or a gem does.
+    is_convex: bool,
 }
 
 impl Rule {
     pub fn new(object: &Object) -> Self {
         let operands = object.items.iter().flat_map(|item| std::iter::repeat_n(item.term, item.range.len()));
-        Self { terms: object.terms.clone(), operands: operands.collect() }
+        let only_intersects = object.terms.iter().all(|term| {
+            term.operation.is_none_or(|operation| operation == Operation::Intersection && term.children > 0)
+        });
+        let is_convex =
+            only_intersects && object.items.iter().all(|item| !matches!(item.form, Form::Faces(_)));
+        Self { terms: object.terms.clone(), operands: operands.collect(), is_convex }
     }
 
     /// A box around the result, in `frame`.
@@ -105,6 +112,9 @@ impl Sweep {
         bundles: &mut [Bundle<S>],
         query: Query,
     ) {
+        if rule.is_convex {
+            return trace_convex(body, bundles, query);
+        }
         // Only the crossings beyond a ray's end tell whether it ends inside a mesh.
         let has_mesh = body.shapes.iter().any(|shapes| shapes.kind == Kind::Triangle);
         self.fars.clear();
@@ -147,6 +157,29 @@ impl Sweep {
             self.ends[crossing.ray as usize] += 1;
         }
     }
+}
+
+/// A ray is inside a convex result for one stretch, so whole packets find it with nothing to sort.
+fn trace_convex<S: Simd>(body: &Body, bundles: &mut [Bundle<S>], query: Query) {
+    vectorized!(S, {
+        for packet in bundles.as_flattened_mut() {
+            let mut overlap = Overlap::whole(packet);
+            // Planes go last, because bounded solids turn most rays away.
+            for planes in [false, true] {
+                for shapes in body.shapes.iter().filter(|shapes| (shapes.kind == Kind::Plane) == planes) {
+                    shapes.narrow(&mut overlap, packet);
+                }
+            }
+            let Overlap { enter, leave: mut first, alive } = overlap;
+            let [x, y, z] = packet.origin.0;
+            let size = x.abs().max(y.abs()).max(z.abs()) + 1.0;
+            let is_thick =
+                (first.distance - enter.distance).greater((size + enter.distance.max(0.0)) * FLUSH);
+            first.replace(enter.distance.greater(0.0), enter);
+            let hit = alive & is_thick & in_range(first.distance, packet.far) & first.distance.less(ENDLESS);
+            packet.record(query, hit, first.distance, first.id);
+        }
+    });
 }
 
 /// Goes along one ray from its far end, and keeps the nearest place where the result changes.

@@ -4,6 +4,7 @@ mod controls;
 mod flight;
 mod overlay;
 mod studio;
+mod surface;
 mod window;
 
 use super::arguments::{Common, Overrides, Reading};

@@ -2,10 +2,10 @@
 
 use super::controls::{Request, Shared};
 use super::overlay::Sheet;
+use super::surface::Surface;
 use anyhow::{Result, anyhow};
 use octaray::Image;
 use octaray::glam::{DVec2, DVec3};
-use softbuffer::{Context, Surface};
 use std::collections::HashSet;
 use std::num::NonZeroU32;
 use std::rc::Rc;
@@ -41,7 +41,7 @@ pub struct Screen {
     title: String,
     size: [u32; 2],
     shared: Arc<Shared>,
-    surface: Option<Surface<Rc<Window>, Rc<Window>>>,
+    opened: Option<(Rc<Window>, Surface)>,
     picture: Option<Image>,
     keys: HashSet<KeyCode>,
     button: Option<MouseButton>,
@@ -60,7 +60,7 @@ impl Screen {
             title,
             size,
             shared,
-            surface: None,
+            opened: None,
             picture: None,
             keys,
             button: None,
@@ -86,13 +86,13 @@ impl Screen {
             .with_title(&self.title)
             .with_inner_size(PhysicalSize::<u32>::from(self.size));
         let window = Rc::new(events.create_window(attributes)?);
-        self.surface = Some(Surface::new(&Context::new(window.clone())?, window)?);
+        self.opened = Some((window.clone(), Surface::new(window)?));
         Ok(())
     }
 
     fn draw(&mut self) -> Result<(), Box<dyn std::error::Error>> {
-        let (Some(surface), [Some(width), Some(height)]) =
-            (&mut self.surface, self.size.map(NonZeroU32::new))
+        let (Some((window, surface)), [Some(width), Some(height)]) =
+            (&mut self.opened, self.size.map(NonZeroU32::new))
         else {
             return Ok(());
         };
@@ -101,15 +101,14 @@ impl Screen {
             self.picture = display.picture.take().or(self.picture.take());
             (format!("{}  H: help", display.status), display.message.clone())
         };
-        let dot = (surface.window().scale_factor().round() as usize).max(1);
-        surface.resize(width, height)?;
-        let mut buffer = surface.buffer_mut()?;
-        let mut sheet = Sheet { pixels: &mut buffer, width: width.get() as usize, dot };
-        self.picture.iter().for_each(|picture| sheet.fill(picture));
-        let row = sheet.write(0, &status, 0xff_ffff);
-        let row = sheet.write(row, &message, 0xff_c850);
-        sheet.write(row + 1, if self.shows_help { HELP } else { "" }, 0xff_ffff);
-        Ok(buffer.present()?)
+        let dot = (window.scale_factor().round() as usize).max(1);
+        surface.show([width, height], |pixels| {
+            let mut sheet = Sheet { pixels, width: width.get() as usize, dot };
+            self.picture.iter().for_each(|picture| sheet.fill(picture));
+            let row = sheet.write(0, &status, 0xff_ffff);
+            let row = sheet.write(row, &message, 0xff_c850);
+            sheet.write(row + 1, if self.shows_help { HELP } else { "" }, 0xff_ffff);
+        })
     }
 
     fn press(&mut self, events: &ActiveEventLoop, event: &KeyEvent) {
@@ -158,7 +157,7 @@ impl ApplicationHandler for Screen {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        self.surface.iter().for_each(|surface| surface.window().request_redraw());
+        self.opened.iter().for_each(|(window, _)| window.request_redraw());
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
