@@ -1,4 +1,31 @@
-//! A fast CPU ray tracer.
+//! A fast CPU ray tracer: 8-wide SIMD packets on every core.
+//!
+//! Parse a [`Source`] or build a [`Scene`] in code, lower it once to a [`World`], and then render
+//! any [`View`] of it, or cast your own rays through [`Tracer`].
+//!
+//! ```
+//! use octaray::{Options, Source, World};
+//!
+//! let text = "
+//!     size 160 120
+//!     camera 0 0 5  0 0 0  0 1 0  35
+//!     directional 1 1 1  1 1 1
+//!     diffuse .8 .3 .2
+//!     sphere 0 0 0 1
+//! ";
+//! let scene = Source::new("ball.txt", text).parse()?.scene;
+//! let world = World::new(&scene)?;
+//! let image = world.render(&scene.view, &Options::default())?.image;
+//! assert_eq!(image.size(), [160, 120]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Image::save`] writes the picture, [`Exposure`] refines one a pass at a time, and [`Animation`]
+//! and [`Movie`] make and encode frames. Work runs on the current `rayon` pool, with an instruction
+//! set that is chosen at run time (see [`Backend`]).
+//!
+//! The default `cli` feature builds the `octaray` program. Set `default-features = false` to leave
+//! out its dependencies. Short renders gain from `mimalloc` as the global allocator.
 
 mod animation;
 mod bvh;
@@ -32,3 +59,7 @@ pub use scene::{
 };
 pub use simd::Backend;
 pub use world::{Effort, Hit, Ray, Tracer, World, WorldCache};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
