@@ -1,7 +1,7 @@
-//! Names and arithmetic.
+//! The names and functions that expressions use.
 
+use super::arithmetic;
 use super::script::Timing;
-use fasteval::{Error, Evaler, Parser, Slab};
 use std::collections::HashMap;
 use std::f64::consts::{E, PI, TAU};
 
@@ -14,19 +14,11 @@ pub struct Variables<'a> {
     frame: f64,
     timing: Timing,
     pub has_read_time: bool,
-    slab: Slab,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(fixed: &'a [(String, f64)], frame: f64, timing: Timing) -> Self {
-        Self {
-            fixed,
-            values: HashMap::new(),
-            frame,
-            timing,
-            has_read_time: false,
-            slab: Slab::with_capacity(256),
-        }
+        Self { fixed, values: HashMap::new(), frame, timing, has_read_time: false }
     }
 
     pub fn is_name(word: &str) -> bool {
@@ -51,10 +43,10 @@ impl<'a> Variables<'a> {
     }
 
     pub fn evaluate(&mut self, text: &str) -> Result<f64, String> {
-        let Self { fixed, values, frame, timing, has_read_time, slab } = self;
-        let mut look_up = |name: &str, arguments: Vec<f64>| {
+        let Self { fixed, values, frame, timing, has_read_time } = self;
+        let mut look_up = |name: &str, arguments: &[f64]| {
             if !arguments.is_empty() {
-                return call(name, &arguments);
+                return call(name, arguments);
             }
             *has_read_time |= BUILT_IN[..3].contains(&name);
             let built_in = [*frame / f64::from(timing.frames), *frame, *frame / timing.rate, PI, TAU, E];
@@ -62,48 +54,37 @@ impl<'a> Variables<'a> {
             let built_in = BUILT_IN.iter().position(|&known| known == name).map(|index| built_in[index]);
             built_in.or(given).or_else(|| values.get(name).copied())
         };
-        let expression = Parser::new().parse(&prepare(text)?, &mut slab.ps).map(|index| index.from(&slab.ps));
-        expression.and_then(|expression| expression.eval(slab, &mut look_up)).map_err(|error| match error {
-            Error::Undefined(name) if text.contains(&format!("{name}(")) => {
-                format!("calls `{name}`, which is unknown or takes other arguments")
-            }
-            Error::Undefined(name) => format!("uses `{name}`, which no `let` has named"),
-            Error::TooLong | Error::TooDeep | Error::SlabOverflow => {
-                "is too long, or nested too deeply".into()
-            }
-            _ => "is not a well-formed expression".into(),
-        })
+        arithmetic::evaluate(text, &mut look_up)
     }
-}
-
-/// Keeps from `fasteval` what it would read against custom: it prints, takes `2m` for 0.002, and
-/// takes `-x^2` for `(-x)^2`.
-fn prepare(text: &str) -> Result<String, String> {
-    let (mut prepared, mut last, mut in_name) = (String::new(), '(', false);
-    for letter in text.chars() {
-        let is_suffix = letter.is_alphabetic()
-            && !in_name
-            && (last.is_ascii_digit() || last == '.')
-            && !"eE".contains(letter);
-        if !letter.is_ascii() || "\"[]".contains(letter) || is_suffix || text.contains("print") {
-            return Err("is not a well-formed expression".into());
-        }
-        in_name = letter.is_alphabetic() && !last.is_ascii_digit()
-            || letter == '_'
-            || (in_name && letter.is_alphanumeric());
-        match letter {
-            '-' if "(,+-*<>=&|".contains(last) && text.contains('^') => prepared += "-1*",
-            _ => prepared.push(letter),
-        }
-        last = if letter.is_whitespace() { last } else { letter };
-    }
-    Ok(prepared)
 }
 
 fn call(name: &str, arguments: &[f64]) -> Option<f64> {
     let unit = |value: f64| value.clamp(0.0, 1.0);
     let ease = |value: f64| unit(value).powi(2) * (3.0 - 2.0 * unit(value));
     Some(match (name, arguments) {
+        ("abs", &[x]) => x.abs(),
+        ("sign", &[x]) => f64::from(i8::from(x > 0.0) - i8::from(x < 0.0)),
+        ("int", &[x]) => x.trunc(),
+        ("floor", &[x]) => x.floor(),
+        ("ceil", &[x]) => x.ceil(),
+        ("round", &[x]) => x.round(),
+        ("round", &[step, x]) => (x / step).round() * step,
+        ("min", all) => all.iter().copied().reduce(f64::min)?,
+        ("max", all) => all.iter().copied().reduce(f64::max)?,
+        ("sin", &[x]) => x.sin(),
+        ("cos", &[x]) => x.cos(),
+        ("tan", &[x]) => x.tan(),
+        ("asin", &[x]) => x.asin(),
+        ("acos", &[x]) => x.acos(),
+        ("atan", &[x]) => x.atan(),
+        ("sinh", &[x]) => x.sinh(),
+        ("cosh", &[x]) => x.cosh(),
+        ("tanh", &[x]) => x.tanh(),
+        ("asinh", &[x]) => x.asinh(),
+        ("acosh", &[x]) => x.acosh(),
+        ("atanh", &[x]) => x.atanh(),
+        ("log", &[x]) => x.log10(),
+        ("log", &[base, x]) => x.log(base),
         ("sqrt", &[x]) => x.sqrt(),
         ("exp", &[x]) => x.exp(),
         ("ln", &[x]) => x.ln(),

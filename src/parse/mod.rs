@@ -1,6 +1,7 @@
 //! Readers that produce a scene. Text is cut into chunks that are lexed in parallel, and the
 //! resulting statements are then carried out in order.
 
+mod arithmetic;
 mod command;
 mod diagnostic;
 mod expression;

@@ -144,7 +144,10 @@ impl Primitive for Triangle {
         let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
         let mut contact = Contact::new(position, normal, F32::default(), record[1]);
         if soup.details.normals || (coat.is_some() && soup.details.size() > 0) {
-            vectorized!(S, add_details(soup, slots, &mut contact, coat));
+            // A copy, so that plain triangles keep theirs in registers.
+            let mut detailed = contact;
+            vectorized!(S, add_details(soup, slots, &mut detailed, coat));
+            (contact.shading_normal, contact.bulge) = (detailed.shading_normal, detailed.bulge);
         }
         contact
     }
