@@ -3,20 +3,20 @@
 mod contact;
 mod crossings;
 mod meet;
-mod overlap;
 mod placed;
 mod primitive;
 mod soup;
+mod spans;
 mod sphere;
 mod triangle;
 mod units;
 
 pub use contact::{Coat, Contact};
 pub use crossings::Crossing;
-pub use overlap::Overlap;
 pub use placed::Local;
 pub use primitive::{HEADER, Kind, Lowered, One, Values};
 pub use soup::{Soup, Source};
+pub use spans::Span;
 pub use sphere::Sphere;
 pub use triangle::{Details, Triangle};
 
@@ -94,9 +94,10 @@ impl Shapes {
         with_primitive!(kind, P => walker.walk(&soup.tree, &mut Listing::<P>::new(soup, few, crossings), bundles));
     }
 
-    /// Keeps the part of `overlap` that is inside every primitive.
-    pub fn narrow<S: Simd>(&self, overlap: &mut Overlap<S>, packet: &RayPacket<S>) {
-        with_primitive!(self.kind, P => overlap.narrow::<P>(&self.soup, packet));
+    /// Appends where a packet's rays are inside each primitive.
+    #[inline(always)]
+    pub fn list_spans<S: Simd>(&self, packet: &RayPacket<S>, spans: &mut Vec<Span<S>>) {
+        with_primitive!(self.kind, P => spans::list::<S, P>(&self.soup, packet, spans));
     }
 
     /// The surfaces of the primitives in `slots`, at points very near them.

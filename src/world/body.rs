@@ -1,7 +1,7 @@
 //! The primitives of one object, in its own frame.
 
 use super::cache::WorldCache;
-use super::combine::Rule;
+use super::rule::Rule;
 use super::sources::Sources;
 use crate::bvh::Tree;
 use crate::math::Frame;

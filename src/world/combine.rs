@@ -1,110 +1,25 @@
-//! Unions, intersections and differences. The body's tree lists where a ray crosses operands, and
-//! only those change the answer, so a thousand holes that the ray misses cost nothing.
+//! Traces unions, intersections and differences: a packet at a time where their rule allows.
 
 use super::body::Body;
-use super::frame::REACH;
+use super::rule::{FEW_TERMS, FLUSH, Method, Rule};
+use super::sweep::Sweep;
 use crate::bvh::Walker;
-use crate::math::{Bounds, Bundle, ENDLESS, Frame, HitId, Query, ROUNDING, in_range};
-use crate::scene::{Form, Geometry, Object, Operation, Solid, Term};
-use crate::shape::{Crossing, Kind, Overlap};
-use crate::simd::{F32, LANES, Simd, vectorized};
-use glam::{DAffine3, DVec3};
-
-/// Crossings this close, relative to the coordinates, are at one place: so flush faces cancel.
-const FLUSH: f32 = 128.0 * ROUNDING;
-
-pub struct Rule {
-    terms: Vec<Term>,
-    /// The operand of each primitive, by its order.
-    operands: Vec<u32>,
-    /// Whether it only intersects convex solids, as a lens or a gem does.
-    is_convex: bool,
-}
-
-impl Rule {
-    pub fn new(object: &Object) -> Self {
-        let operands = object.items.iter().flat_map(|item| std::iter::repeat_n(item.term, item.range.len()));
-        let only_intersects = object.terms.iter().all(|term| {
-            term.operation.is_none_or(|operation| operation == Operation::Intersection && term.children > 0)
-        });
-        let is_convex =
-            only_intersects && object.items.iter().all(|item| !matches!(item.form, Form::Faces(_)));
-        Self { terms: object.terms.clone(), operands: operands.collect(), is_convex }
-    }
-
-    /// A box around the result, in `frame`.
-    pub fn bounds(&self, geometry: &Geometry, object: &Object, frame: &Frame) -> Bounds {
-        let (everywhere, to_frame) =
-            (Bounds::around(DVec3::ZERO, DVec3::splat(REACH)), frame.after(&DAffine3::IDENTITY));
-        let is_intersection =
-            |term: &Term| term.operation == Some(Operation::Intersection) && term.children > 0;
-        let mut boxes: Vec<_> = self
-            .terms
-            .iter()
-            .map(|term| if is_intersection(term) { everywhere } else { Bounds::EMPTY })
-            .collect();
-        for item in &object.items {
-            let own = item.range.clone().map(|index| match item.form {
-                Form::Solid(Solid::Plane) => everywhere,
-                _ => geometry.primitive_bounds(item, index, &[]).transformed(&to_frame),
-            });
-            boxes[item.term as usize] = own.fold(boxes[item.term as usize], Bounds::union);
-        }
-        for (index, term) in self.terms.iter().enumerate().skip(1).rev() {
-            let (own, parent) = (boxes[index], &mut boxes[term.parent as usize]);
-            match self.terms[term.parent as usize].operation {
-                Some(Operation::Intersection) => *parent = parent.intersection(own),
-                Some(Operation::Difference) if term.place > 0 => {}
-                _ => *parent = parent.union(own),
-            }
-        }
-        boxes[0]
-    }
-
-    /// Adds `step` to a term's count, and carries any change of inside and outside to the root.
-    fn count(&self, counts: &mut [i32], mut index: usize, mut step: i32) {
-        loop {
-            let (term, before) = (&self.terms[index], counts[index]);
-            counts[index] += step;
-            let (was, is) = (is_inside(term, before), is_inside(term, counts[index]));
-            if was == is || index == 0 {
-                return;
-            }
-            index = term.parent as usize;
-            // What a difference takes away counts double, so that 1 means just its first child.
-            let weight = if self.terms[index].operation == Some(Operation::Difference) && term.place > 0 {
-                2
-            } else {
-                1
-            };
-            step = if is { weight } else { -weight };
-        }
-    }
-}
-
-/// An operand counts windings, and an operation the children that the point is inside.
-fn is_inside(term: &Term, count: i32) -> bool {
-    match term.operation {
-        None | Some(Operation::Union) => count != 0,
-        Some(Operation::Intersection) => count == term.children as i32 && count > 0,
-        Some(Operation::Difference) => count == 1,
-    }
-}
+use crate::math::{Bundle, ENDLESS, HitId, Query, RayPacket};
+use crate::scene::Operation;
+use crate::shape::{Kind, Span};
+use crate::simd::{F32, LANES, Mask, Simd, U32, vectorized};
 
 /// Working memory.
 #[derive(Default)]
-pub struct Sweep {
-    crossings: Vec<Crossing>,
-    sorted: Vec<Crossing>,
-    /// Where each ray's crossings end in `sorted`.
-    ends: Vec<usize>,
-    fars: Vec<[f32; LANES]>,
-    /// All zero between rays: infinitely far along a ray, it is outside everything.
-    counts: Vec<i32>,
+pub struct Combiner<S: Simd> {
+    spans: Vec<Span<S>>,
+    /// Each packet's lanes that are left to the sweep.
+    unsure: Vec<u8>,
+    sweep: Sweep,
 }
 
-impl Sweep {
-    pub fn trace<S: Simd>(
+impl<S: Simd> Combiner<S> {
+    pub fn trace(
         &mut self,
         body: &Body,
         rule: &Rule,
@@ -112,106 +27,132 @@ impl Sweep {
         bundles: &mut [Bundle<S>],
         query: Query,
     ) {
-        if rule.is_convex {
-            return trace_convex(body, bundles, query);
+        if rule.method == Method::Sweep {
+            return self.sweep.trace(body, rule, walker, bundles, query, |_| u8::MAX);
         }
-        // Only the crossings beyond a ray's end tell whether it ends inside a mesh.
-        let has_mesh = body.shapes.iter().any(|shapes| shapes.kind == Kind::Triangle);
-        self.fars.clear();
-        for packet in bundles.as_flattened_mut() {
-            self.fars.push(*packet.far.lanes());
-            packet.far = F32::new(
-                packet.far.lanes().map(|far| if has_mesh && far > 0.0 { ENDLESS } else { far * 1.001 }),
-            );
-        }
-        self.crossings.clear();
-        walker.prepare(bundles, body.bounds);
-        body.shapes.iter().for_each(|shapes| shapes.list_crossings(walker, bundles, &mut self.crossings));
-        self.sort_by_ray(self.fars.len() * LANES);
-        self.counts.resize(self.counts.len().max(rule.terms.len()), 0);
-
-        let mut start = 0;
-        for (index, packet) in bundles.as_flattened_mut().iter_mut().enumerate() {
-            packet.far = F32::new(self.fars[index]);
-            for (lane, &end) in (0..LANES).zip(&self.ends[index * LANES..]) {
-                let crossings = &mut self.sorted[std::mem::replace(&mut start, end)..end];
-                if !crossings.is_empty()
-                    && let size = packet.origin.lane(lane).abs().max_element() + 1.0
-                    && let Some((distance, id)) = first_boundary(rule, crossings, size, &mut self.counts)
-                {
-                    packet.record_lane(query, lane, distance, id);
+        let Self { spans, unsure, sweep } = self;
+        unsure.clear();
+        unsure.resize(bundles.as_flattened().len(), 0);
+        vectorized!(S, {
+            for (packet, unsure) in bundles.as_flattened_mut().iter_mut().zip(&mut *unsure) {
+                if !packet.live().any() {
+                    continue;
                 }
+                spans.clear();
+                body.shapes.iter().for_each(|shapes| shapes.list_spans(packet, spans));
+                let [x, y, z] = packet.origin.0;
+                let size = x.abs().max(y.abs()).max(z.abs()) + 1.0;
+                let found;
+                (found, *unsure) = match rule.method {
+                    Method::Convex => (first_of_convex(spans, size), 0),
+                    _ => first_of_few(rule, spans, size, packet),
+                };
+                let hit = packet.in_range(found.distance) & found.distance.less(ENDLESS);
+                packet.record(query, hit & !Mask::from_bits(*unsure), found.distance, found.id);
             }
-        }
-    }
-
-    fn sort_by_ray(&mut self, rays: usize) {
-        self.ends.clear();
-        self.ends.resize(rays, 0);
-        self.crossings.iter().for_each(|crossing| self.ends[crossing.ray as usize] += 1);
-        let mut total = 0;
-        self.ends.iter_mut().for_each(|count| total += std::mem::replace(count, total));
-        self.sorted.clone_from(&self.crossings);
-        for &crossing in &self.crossings {
-            self.sorted[self.ends[crossing.ray as usize]] = crossing;
-            self.ends[crossing.ray as usize] += 1;
+        });
+        if unsure.iter().any(|&lanes| lanes != 0) {
+            sweep.trace(body, rule, walker, bundles, query, |packet| unsure[packet]);
         }
     }
 }
 
-/// A ray is inside a convex result for one stretch, so whole packets find it with nothing to sort.
-fn trace_convex<S: Simd>(body: &Body, bundles: &mut [Bundle<S>], query: Query) {
-    vectorized!(S, {
-        for packet in bundles.as_flattened_mut() {
-            let mut overlap = Overlap::whole(packet);
-            // Planes go last, because bounded solids turn most rays away.
-            for planes in [false, true] {
-                for shapes in body.shapes.iter().filter(|shapes| (shapes.kind == Kind::Plane) == planes) {
-                    shapes.narrow(&mut overlap, packet);
-                }
-            }
-            let Overlap { enter, leave: mut first, alive } = overlap;
-            let [x, y, z] = packet.origin.0;
-            let size = x.abs().max(y.abs()).max(z.abs()) + 1.0;
-            let is_thick =
-                (first.distance - enter.distance).greater((size + enter.distance.max(0.0)) * FLUSH);
-            first.replace(enter.distance.greater(0.0), enter);
-            let hit = alive & is_thick & in_range(first.distance, packet.far) & first.distance.less(ENDLESS);
-            packet.record(query, hit, first.distance, first.id);
-        }
-    });
+/// Where each ray of a packet crosses a surface, and the primitive and order of that surface.
+#[derive(Clone, Copy)]
+struct Boundary<S: Simd> {
+    distance: F32<S>,
+    id: [U32<S>; 2],
 }
 
-/// Goes along one ray from its far end, and keeps the nearest place where the result changes.
-fn first_boundary(
+impl<S: Simd> Boundary<S> {
+    #[inline(always)]
+    fn new(distance: F32<S>, id: HitId) -> Self {
+        Self { distance, id: [id.primitive.into(), id.order.into()] }
+    }
+
+    #[inline(always)]
+    fn nowhere(distance: f32) -> Self {
+        Self { distance: distance.into(), id: [U32::default(); 2] }
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, lanes: Mask<S>, other: Self) {
+        lanes.set(&mut self.distance, other.distance);
+        lanes.set(&mut self.id[0], other.id[0]);
+        lanes.set(&mut self.id[1], other.id[1]);
+    }
+}
+
+/// A ray is inside a convex result for one stretch: where all the spans overlap.
+#[inline(always)]
+fn first_of_convex<S: Simd>(spans: &[Span<S>], size: F32<S>) -> Boundary<S> {
+    let (mut last_in, mut first_out) =
+        (Boundary::nowhere(f32::NEG_INFINITY), Boundary::nowhere(f32::INFINITY));
+    let mut meets_all = !Mask::default();
+    for &Span { enter, leave, id } in spans {
+        let entry = Boundary::new(enter, id);
+        // Of flush faces, the one written first shows.
+        let is_flush = last_in.distance.at_most(enter) & entry.id[1].less(last_in.id[1]);
+        last_in.replace(enter.greater(last_in.distance) | is_flush, entry);
+        first_out.replace(leave.less(first_out.distance), Boundary::new(leave, id));
+        meets_all &= enter.at_most(leave);
+    }
+    let is_thick =
+        (first_out.distance - last_in.distance).greater((size + last_in.distance.max(0.0)) * FLUSH);
+    first_out.replace(last_in.distance.greater(0.0), last_in);
+    Boundary { distance: first_out.distance.only(meets_all & is_thick), ..first_out }
+}
+
+/// Tries each end of each span. Also gives the lanes that meet flush faces, which it cannot settle.
+#[inline(always)]
+fn first_of_few<S: Simd>(
     rule: &Rule,
-    crossings: &mut [Crossing],
-    size: f32,
-    counts: &mut [i32],
-) -> Option<(f32, HitId)> {
-    crossings
-        .sort_unstable_by_key(|crossing| (crossing.distance.to_bits(), crossing.id.order, !crossing.enters));
-    let operand = |crossing: &Crossing| rule.operands[crossing.id.order as usize] as usize;
-    let (root, mut found) = (&rule.terms[0], None);
-    for place in crossings.chunk_by(|a, b| b.distance - a.distance <= FLUSH * (size + a.distance)).rev() {
-        let (inside_beyond, mut cause) = (is_inside(root, counts[0]), &place[0]);
-        for (index, crossing) in place.iter().enumerate().rev() {
-            // Both triangles at an edge report the one crossing.
-            let same =
-                |other: &Crossing| other.enters == crossing.enters && operand(other) == operand(crossing);
-            if !place[index + 1..].iter().take(16).any(same) {
-                let before = is_inside(root, counts[0]);
-                rule.count(counts, operand(crossing), if crossing.enters { -1 } else { 1 });
-                cause = if is_inside(root, counts[0]) == before { cause } else { crossing };
+    spans: &[Span<S>],
+    size: F32<S>,
+    packet: &RayPacket<S>,
+) -> (Boundary<S>, u8) {
+    let (mut first, mut unsure) = (Boundary::nowhere(ENDLESS), 0);
+    for span in spans {
+        for (distance, enters) in [(span.enter, true), (span.leave, false)] {
+            let tried =
+                span.enter.at_most(span.leave) & packet.in_range(distance) & distance.less(first.distance);
+            if !tried.any() {
+                continue;
             }
-        }
-        if is_inside(root, counts[0]) != inside_beyond && cause.distance < ENDLESS {
-            let cut = if cause.enters == inside_beyond { 0 } else { Kind::CUT };
-            found = Some((cause.distance, HitId { primitive: cause.id.primitive | cut, ..cause.id }));
+            let margin = (size + distance) * FLUSH;
+            let (near, far) = ((distance - margin).max(0.0), distance + margin);
+            let (mut insides, mut changes) = ([0; FEW_TERMS], 0);
+            for other in spans {
+                let before = (other.enter.at_most(near) & near.less(other.leave)).bits();
+                let after = (other.enter.at_most(far) & far.less(other.leave)).bits();
+                insides[rule.operands[other.id.order as usize] as usize] =
+                    u16::from_le_bytes([before, after]);
+                unsure |= tried.bits() & changes & (before ^ after);
+                changes |= before ^ after;
+            }
+            let inside = inside_result(rule, insides);
+            let (before, after) = (inside as u8, (inside >> LANES) as u8);
+            let mut boundary = Boundary::new(distance, span.id);
+            let is_cut = Mask::from_bits(if enters { before } else { after });
+            boundary.id[0] |= U32::splat(Kind::CUT).only(is_cut);
+            first.replace(tried & Mask::from_bits(before ^ after), boundary);
         }
     }
-    for crossing in &*crossings {
-        rule.count(counts, operand(crossing), -counts[operand(crossing)]);
+    (first, unsure)
+}
+
+/// Which points are inside the result, a bit each, from which are inside each operand.
+#[inline(always)]
+fn inside_result(rule: &Rule, mut insides: [u16; FEW_TERMS]) -> u16 {
+    // Children follow their parents, so each term is whole before it is used.
+    let mut excluded = [0; FEW_TERMS];
+    for (index, term) in rule.terms.iter().enumerate().skip(1).rev() {
+        let (own, parent) = (insides[index] & !excluded[index], term.parent as usize);
+        match rule.terms[parent].operation {
+            Some(Operation::Intersection) if term.place > 0 => excluded[parent] |= !own,
+            Some(Operation::Difference) if term.place > 0 => excluded[parent] |= own,
+            _ => insides[parent] |= own,
+        }
     }
-    found
+    insides[0] & !excluded[0]
 }

@@ -9,8 +9,10 @@ mod instances;
 mod lights;
 mod lower;
 mod nested;
+mod rule;
 mod sources;
 mod surface;
+mod sweep;
 
 pub use cache::WorldCache;
 pub use cast::{Effort, Hit, Ray, Tracer};

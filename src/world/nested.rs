@@ -1,7 +1,7 @@
 //! Takes rays into instances, and brings their hits back.
 
 use super::body::Body;
-use super::combine::Sweep;
+use super::combine::Combiner;
 use crate::bvh::{Arrivals, Leaf, Leaves, Party, Visits, Walker};
 use crate::math::{
     BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector,
@@ -21,7 +21,7 @@ pub struct Inside<S: Simd> {
     stretches: Vec<F32<S>>,
     /// Each arrival's body, instance and ray.
     arrivals: Vec<(u32, u32, u32)>,
-    sweep: Sweep,
+    combiner: Combiner<S>,
     /// The work done inside for each ray outside, if it is being counted.
     work: Vec<u32>,
 }
@@ -86,7 +86,7 @@ impl<S: Simd> Inside<S> {
     fn trace(&mut self, body: &Body, bundles: usize, query: Query, outer_ray: &dyn Fn(usize) -> usize) {
         let (walker, bundles) = (&mut self.walker, &mut self.bundles[..bundles]);
         if let Some(rule) = &body.rule {
-            self.sweep.trace(body, rule, walker, bundles, query);
+            self.combiner.trace(body, rule, walker, bundles, query);
         } else {
             walker.prepare(bundles, body.bounds);
             body.shapes.iter().for_each(|shapes| shapes.trace(walker, bundles, query));
