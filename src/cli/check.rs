@@ -4,7 +4,7 @@ use super::arguments::Reading;
 use super::destination::Destination;
 use super::failure::each_scene;
 use super::load::load;
-use super::messages::mention;
+use super::messages::{counted, mention};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -27,10 +27,10 @@ impl Check {
             (1..frames).filter(|_| parsed.moves).try_for_each(|frame| script.at(frame.into()).map(drop))?;
             let length = if frames > 1 { format!(", {frames} frames") } else { String::new() };
             mention(format_args!(
-                "{}: ok, {} primitives, {} lights{length}",
+                "{}: ok, {}, {}{length}",
                 path.display(),
-                scene.primitive_count(),
-                scene.lights.len()
+                counted(scene.primitive_count(), "primitive"),
+                counted(scene.lights.len() as u64, "light")
             ));
             Ok(())
         })

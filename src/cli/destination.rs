@@ -3,7 +3,7 @@
 use super::failure::Usage;
 use super::interrupt;
 use super::load::is_standard_stream;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use octaray::{Diagnostic, Format, Parsed, check_writable, write_whole};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
@@ -17,6 +17,8 @@ pub struct Destination {
 impl Destination {
     /// The file that `-o` names, which may be anywhere.
     pub fn given(path: &Path, format: Option<Format>) -> Result<Self> {
+        let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(!names_folder || path.is_dir(), "{}: there is no such folder", cannot_write(path));
         let mut path = path.to_owned();
         if path.extension().is_none() && format.is_none() && !is_stream(&path) {
             path.set_extension("png");

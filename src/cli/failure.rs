@@ -1,11 +1,10 @@
 //! From errors to messages and exit statuses.
 
+use super::interrupt;
 use super::messages::say;
 use octaray::{AnimationError, Diagnostic, RenderError};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-
-pub const INTERRUPTED: u8 = 130;
 
 /// Flags that cannot work together, or with this scene.
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +23,7 @@ pub fn is_interruption(error: &anyhow::Error) -> bool {
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
     if is_interruption(error) {
-        return INTERRUPTED.into();
+        return interrupt::exit_status().max(1).into();
     }
     if error.is::<Diagnostic>() || matches!(error.downcast_ref(), Some(AnimationError::Script(_))) {
         say(format_args!("{error}"));

@@ -1,24 +1,45 @@
 //! Ctrl-C ends the program at once, except while it has something to finish or to clear away.
+//! SIGTERM, which is how a scheduler ends a job, does the same.
 
-use super::failure::INTERRUPTED;
 use octaray::RenderError;
-use signal_hook::consts::SIGINT;
-use signal_hook::flag;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::low_level;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::SeqCst};
+use std::time::Instant;
 
-static AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
-static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// Signals this close together are one request: `timeout` signals a process and then its group.
+const ECHO_MILLISECONDS: u64 = 250;
+
+static AT_ONCE: AtomicBool = AtomicBool::new(true);
+/// The exit status that a signal has asked for, or 0.
+static STATUS: AtomicU8 = AtomicU8::new(0);
+/// When the first signal came, in milliseconds.
+static FIRST: AtomicU64 = AtomicU64::new(u64::MAX);
 
 pub fn install() -> std::io::Result<()> {
-    flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), AT_ONCE.clone())?;
-    // A second Ctrl-C never waits.
-    flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), REQUESTED.clone())?;
-    flag::register(SIGINT, REQUESTED.clone()).map(drop)
+    let start = Instant::now();
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
+        let handler = move || {
+            let (now, status) = (start.elapsed().as_millis() as u64, 128 + signal);
+            STATUS.store(status as u8, SeqCst);
+            // A second Ctrl-C never waits.
+            let is_second = now.saturating_sub(FIRST.fetch_min(now, SeqCst)) > ECHO_MILLISECONDS;
+            if is_second || AT_ONCE.load(SeqCst) {
+                low_level::exit(status);
+            }
+        };
+        // SAFETY: the handler uses only atomics, the clock and `_exit`, which are async-signal-safe.
+        unsafe { low_level::register(signal, handler) }.map(drop)
+    })
 }
 
 pub fn requested() -> bool {
-    REQUESTED.load(SeqCst)
+    exit_status() != 0
+}
+
+/// What shells report for the signal that came: 130 for Ctrl-C.
+pub fn exit_status() -> u8 {
+    STATUS.load(SeqCst)
 }
 
 /// Fails if Ctrl-C has been pressed.

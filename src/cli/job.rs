@@ -89,6 +89,16 @@ impl Sequence {
         self.is_animation && !destination.format.is_movie() && !destination.is_stream()
     }
 
+    /// The file or files, for a message.
+    pub fn name(&self, destination: &Destination) -> String {
+        let numbered = |frame: &u32| destination.for_frame(*frame).display().to_string();
+        match self.count() {
+            _ if !self.is_numbered(destination) => destination.path.display().to_string(),
+            1 => numbered(self.frames.start()),
+            _ => format!("{} to {}", numbered(self.frames.start()), numbered(self.frames.end())),
+        }
+    }
+
     /// Finds what would stop the writing, before the work is done.
     pub fn check(&self, destination: &Destination, view: &View) -> Result<()> {
         check_alpha(destination.format, view.transparent)?;

@@ -37,6 +37,11 @@ pub fn mention(message: Arguments) {
     }
 }
 
+/// Such as "1 light" or "2 lights".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A bar that appears on a terminal once the work has proved long, and goes when it is dropped.
 pub struct Progress {
     started: Option<Instant>,

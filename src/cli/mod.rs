@@ -21,7 +21,9 @@ mod view;
 
 use anyhow::Result;
 use arguments::{Arguments, Subcommand};
-use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
+use failure::Usage;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
@@ -34,7 +36,21 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// A render's arguments mean nothing to a subcommand that follows them.
+fn refuse_misplaced_flags(matches: &ArgMatches) -> Result<(), Usage> {
+    let Some(subcommand) = matches.subcommand_name() else { return Ok(()) };
+    let is_misplaced = |flag: &Arg| {
+        !flag.is_global_set()
+            && matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    if Arguments::command().get_arguments().any(is_misplaced) {
+        return Err(Usage(format!("`{subcommand}` must come before its scenes and flags")));
+    }
+    Ok(())
+}
+
 fn dispatch(Arguments { subcommand, render, common }: Arguments, matches: &ArgMatches) -> Result<()> {
+    refuse_misplaced_flags(matches)?;
     interrupt::install()?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from));
     // This thread works too, unless it has a window to look after.

@@ -3,7 +3,8 @@
 use super::destination::write_to;
 use super::job::{Job, Sequence};
 use anyhow::{Context, Result, bail, ensure};
-use octaray::{Exposure, Format, Image, Region, Share, View};
+use image::{DynamicImage, ImageReader, Limits};
+use octaray::{Exposure, Format, Image, Pixels, Region, Share, View};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -145,6 +146,23 @@ impl Records<'_> {
     pub fn add_frame(&mut self, image: &Image, linear: bool) -> Result<()> {
         self.add(None, |bytes| image.encode(if linear { Format::Exr } else { Format::Png }, bytes))
     }
+}
+
+/// What [`Records::add_frame`] stored. [`Image::decode`] would leave out the alpha channel.
+pub fn decode_frame(bytes: &[u8]) -> Result<Image> {
+    let mut reader = ImageReader::new(io::Cursor::new(bytes)).with_guessed_format()?;
+    let mut limits = Limits::default();
+    // Deflate packs about a thousand to one at best, so a small record cannot claim a vast frame.
+    limits.max_alloc = Some((64 << 20) + 4096 * bytes.len() as u64);
+    reader.limits(limits);
+    let decoded = reader.decode()?;
+    let size = [decoded.width(), decoded.height()];
+    let pixels = match decoded {
+        DynamicImage::ImageRgb32F(floats) => Pixels::Floats(floats.into_raw()),
+        DynamicImage::ImageRgba32F(floats) => Pixels::Floats(floats.into_raw()),
+        bytes => Pixels::Bytes(bytes.into_bytes()),
+    };
+    Image::new(size, pixels).context("the record is not a frame")
 }
 
 /// Writes a part whole, or not at all.

@@ -102,6 +102,7 @@ pub fn expose(
                 Err(RenderError::Cancelled) => break,
                 other => other?,
             }
+            log::debug!("{} samples so far", exposure.samples());
             if saved.elapsed() > BETWEEN_SAVES {
                 // A full disk now may have room by the end.
                 save(exposure).unwrap_or_else(|error| log::warn!("{error:#}"));

@@ -6,7 +6,7 @@ use super::destination::{Destination, print};
 use super::failure::{Usage, each_scene};
 use super::job::Job;
 use super::load::load;
-use super::messages::{Progress, mention};
+use super::messages::{Progress, counted, mention};
 use super::progressive::{self, Budget};
 use anyhow::{Result, ensure};
 use octaray::{Options, Parsed, RayCounts, Rendering, Share};
@@ -52,6 +52,8 @@ pub struct Tally {
     /// Making pictures, which includes any parsing and building for them.
     pub busy: Duration,
     pub samples: u32,
+    /// Whether an earlier run had left nothing to do.
+    pub was_finished: bool,
 }
 
 impl Render {
@@ -180,15 +182,24 @@ impl Render {
                 "peak_memory_bytes": super::machine::peak_memory(),
             }));
         }
-        let counted =
+        let name = match self.shard {
+            Some(_) => destination.path.display().to_string(),
+            None => job.sequence().name(destination),
+        };
+        if tally.was_finished {
+            mention(format_args!("{name} is finished already"));
+            return Ok(());
+        }
+        let several =
             |count: u32, what: &str| if count > 1 { format!(", {count} {what}") } else { String::new() };
         mention(format_args!(
-            "{}: {width}x{height}{}{}, {primitives} primitives, {:.1?}, {:.1} Mrays/s ({threads} threads, {simd})",
-            destination.path.display(),
-            counted(frames, "frames"),
-            counted(tally.samples, "samples"),
+            "{name}: {width}x{height}{}{}, {}, {:.1?}, {:.1} Mrays/s ({}, {simd})",
+            several(frames, "frames"),
+            several(tally.samples, "samples"),
+            counted(primitives, "primitive"),
             phases.iter().sum::<Duration>(),
             rays as f64 / render_ms.max(1e-3) / 1e3,
+            counted(threads as u64, "thread"),
         ));
         Ok(())
     }

@@ -5,7 +5,7 @@ use crate::cli::failure::{Reported, report};
 use crate::cli::interrupt;
 use crate::cli::job::check_alpha;
 use crate::cli::messages::mention;
-use crate::cli::part::{Header, Part};
+use crate::cli::part::{Header, Part, decode_frame};
 use anyhow::{Context, Result, anyhow, ensure};
 use octaray::{Blur, Exposure, Format, Image, Share};
 use rayon::prelude::*;
@@ -45,9 +45,9 @@ impl Merge {
                 return join_tiles(&mut parts, &header, linear);
             }
             let part = &mut parts[((frame - sequence.frames.start()) % header.shards) as usize];
-            Image::decode(&part.next_record()?.1).with_context(|| part.path.display().to_string())
+            decode_frame(&part.next_record()?.1).with_context(|| part.path.display().to_string())
         })?;
-        mention(format_args!("{}: merged from {} parts", destination.path.display(), parts.len()));
+        mention(format_args!("{}: merged from {} parts", sequence.name(&destination), parts.len()));
         Ok(())
     }
 

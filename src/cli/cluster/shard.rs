@@ -2,7 +2,7 @@
 
 use crate::cli::destination::{Destination, check_destination};
 use crate::cli::job::Job;
-use crate::cli::messages::{Progress, mention};
+use crate::cli::messages::Progress;
 use crate::cli::part::{self, Header, Part};
 use crate::cli::progressive;
 use crate::cli::render::Tally;
@@ -21,7 +21,7 @@ pub fn render_shard(job: &mut Job, share: Share, destination: &Destination, tall
     let (header, crop, bar) =
         (Header::new(job, share, destination.format.holds_floats()), job.crop, Progress::start());
     if is_finished(&destination.path, &header) {
-        mention(format_args!("{} is finished already", destination.path.display()));
+        tally.was_finished = true;
         return Ok(());
     }
     check_destination(&destination.path)?;

@@ -40,7 +40,8 @@ impl Viewer {
             let error = error.to_string();
             let reason = error
                 .rsplit_once(".rs:")
-                .map_or(&*error, |(_, rest)| rest.trim_start_matches(|c: char| !c.is_alphabetic()));
+                .map_or(&*error, |(_, rest)| rest.trim_start_matches(|c: char| !c.is_alphabetic()))
+                .trim_end_matches('.');
             anyhow!(
                 "the viewer needs a display, X11 or Wayland: {reason}. `octaray SCENE` renders without one"
             )
