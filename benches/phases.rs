@@ -1,8 +1,8 @@
 //! Each phase of a render on its own, on generated scenes.
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use octaray::workload::{RaySet, Workload};
-use octaray::{Format, Integrator, Options, Scene, Shading, View, World};
+use octaray::{Format, Integrator, Options, Scene, Shading, Source, View, World};
 use std::time::Duration;
 
 /// A mesh, spheres, and a scene that hides most of itself.
@@ -22,9 +22,16 @@ fn lowered(workload: Workload) -> (Scene, World) {
 fn parsing(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("parse");
     for workload in WORKLOADS {
-        let source = workload.source(workload.standard_size()).expect("a generated scene");
+        let mut text = Vec::new();
+        workload.write(workload.standard_size(), &mut text).expect("room in memory");
         group.throughput(Throughput::Elements(workload.standard_size() as u64));
-        group.bench_function(workload.name(), |bencher| bencher.iter(|| source.parse()));
+        group.bench_function(workload.name(), |bencher| {
+            bencher.iter_batched(
+                || Source::new("scene.txt", text.clone()),
+                Source::parse,
+                BatchSize::PerIteration,
+            )
+        });
     }
 }
 

@@ -24,7 +24,8 @@ impl<S: Simd> Transport<S> for Whitted {
             if view.shading < Shading::Reflection { 0 } else { view.max_depth.unwrap_or(limits::DEPTH) };
         for depth in 0..=max_depth {
             stage.find_points();
-            if !world.sky.is_black() && !(view.transparent && depth == 0) {
+            let is_see_through = view.transparent && depth == 0;
+            if !world.sky.is_black() && !is_see_through {
                 stage.add_sky(tally);
             }
             stage.start_shading();
@@ -32,7 +33,7 @@ impl<S: Simd> Transport<S> for Whitted {
                 let parts = if lamp.has_area() { view.light_samples } else { 1 };
                 (0..parts).for_each(|part| stage.light(lamp, index, part, parts));
             }
-            stage.deposit(tally, view.transparent && depth == 0);
+            stage.deposit(tally, is_see_through);
             if depth < max_depth && world.materials.uses.glass && view.shading == Shading::Refraction {
                 stage.split(depth == 0);
             } else if depth < max_depth && (world.materials.uses.gloss || world.materials.uses.beyond) {

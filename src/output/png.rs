@@ -133,7 +133,7 @@ fn join_checksums(before: u32, strip: &Strip) -> u32 {
     let ((sum, weighted), (strip_sum, strip_weighted)) = (halves(before), halves(strip.checksum));
     let carried = sum + ADLER_MODULUS - 1;
     let weighted = (weighted + strip_weighted + carried * strip.length as u64) % ADLER_MODULUS;
-    (weighted << 16 | (carried + strip_sum) % ADLER_MODULUS) as u32
+    (weighted << 16 | ((carried + strip_sum) % ADLER_MODULUS)) as u32
 }
 
 pub fn write_chunk(stream: &mut dyn Write, name: &[u8; 4], parts: &[&[u8]]) -> io::Result<()> {

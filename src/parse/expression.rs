@@ -10,6 +10,8 @@ const BUILT_IN: [&str; 6] = ["t", "frame", "seconds", "pi", "tau", "e"];
 pub struct Variables<'a> {
     /// These come from outside the scene, and win.
     fixed: &'a [(String, f64)],
+    /// The names of those that nothing has read yet.
+    unused: &'a mut Vec<String>,
     values: HashMap<String, f64>,
     frame: f64,
     timing: Timing,
@@ -17,8 +19,8 @@ pub struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn new(fixed: &'a [(String, f64)], frame: f64, timing: Timing) -> Self {
-        Self { fixed, values: HashMap::new(), frame, timing, has_read_time: false }
+    pub fn new(fixed: &'a [(String, f64)], unused: &'a mut Vec<String>, frame: f64, timing: Timing) -> Self {
+        Self { fixed, unused, values: HashMap::new(), frame, timing, has_read_time: false }
     }
 
     pub fn is_name(word: &str) -> bool {
@@ -43,12 +45,13 @@ impl<'a> Variables<'a> {
     }
 
     pub fn evaluate(&mut self, text: &str) -> Result<f64, String> {
-        let Self { fixed, values, frame, timing, has_read_time } = self;
+        let Self { fixed, unused, values, frame, timing, has_read_time } = self;
         let mut look_up = |name: &str, arguments: &[f64]| {
             if !arguments.is_empty() {
                 return call(name, arguments);
             }
             *has_read_time |= BUILT_IN[..3].contains(&name);
+            unused.retain(|unused| unused != name);
             let built_in = [*frame / f64::from(timing.frames), *frame, *frame / timing.rate, PI, TAU, E];
             let given = fixed.iter().rfind(|definition| definition.0 == name).map(|definition| definition.1);
             let built_in = BUILT_IN.iter().position(|&known| known == name).map(|index| built_in[index]);

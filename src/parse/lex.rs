@@ -149,6 +149,7 @@ impl Chunk {
 
     /// Reads on for as long as lines repeat the last statement's `tri` or `vertex`.
     #[inline]
+    #[expect(clippy::redundant_closure, reason = "only a closure can be marked for inlining here")]
     fn continue_run<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
         let Some(last) = self.statements.last_mut() else { return text };
         match last.command.filter(|_| !last.is_text) {

@@ -1,6 +1,6 @@
 //! A scene file and everything that it names, read once and evaluated at any moment.
 
-use super::diagnostic::Diagnostic;
+use super::diagnostic::{Diagnostic, Severity};
 use super::expression::Variables;
 use super::files::{Files, Program};
 use super::source::Source;
@@ -58,6 +58,8 @@ pub struct Script {
     program: Arc<Program>,
     files: Files,
     definitions: Vec<(String, f64)>,
+    /// The defined names that no frame has read so far.
+    unused: Vec<String>,
     /// Known once it has been evaluated.
     timing: Option<Timing>,
 }
@@ -67,13 +69,20 @@ impl Script {
     /// framed and lit, and anything else is the scene language.
     pub fn new(source: Source) -> Self {
         let files = Files::new(source.may_map());
-        Self { program: Arc::new(Program::new(source)), files, definitions: Vec::new(), timing: None }
+        Self {
+            program: Arc::new(Program::new(source)),
+            files,
+            definitions: Vec::new(),
+            unused: Vec::new(),
+            timing: None,
+        }
     }
 
     /// Gives a name a value that the scene's own `let` lines cannot change.
     pub fn define(&mut self, name: &str, value: f64) -> Result<(), String> {
         Variables::check_name(name)?;
         self.definitions.push((name.into(), value));
+        self.unused.push(name.into());
         self.timing = None;
         Ok(())
     }
@@ -92,11 +101,18 @@ impl Script {
             None if frame != 0.0 => self.at(0.0)?.timing,
             known => known.unwrap_or_default(),
         };
-        let parsed = interpret::interpret(
+        let mut parsed = interpret::interpret(
             &self.program,
             &mut self.files,
-            Variables::new(&self.definitions, frame, timing),
+            Variables::new(&self.definitions, &mut self.unused, frame, timing),
         )?;
+        parsed.warnings.extend(self.unused.iter().map(|name| {
+            let message = format!("`{name}` is given a value, but the scene does not use it");
+            Diagnostic {
+                severity: Severity::Warning,
+                ..Diagnostic::about_file(self.program.source.path(), message)
+            }
+        }));
         self.timing.get_or_insert(parsed.timing);
         Ok(parsed)
     }

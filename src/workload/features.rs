@@ -46,7 +46,7 @@ impl Feature {
     pub fn write(&self, path: &Path) -> io::Result<()> {
         const SIDE: u32 = 512;
         let pixels = (0..SIDE * SIDE).flat_map(|index| {
-            [index % SIDE, index / SIDE, index % SIDE ^ index / SIDE].map(|value| value as u8 | 64)
+            [index % SIDE, index / SIDE, (index % SIDE) ^ (index / SIDE)].map(|value| value as u8 | 64)
         });
         Image { size: [SIDE; 2], pixels: Pixels::Bytes(pixels.collect()) }
             .save(path.with_file_name("picture.png"))?;

@@ -11,7 +11,7 @@ use octaray::{
     Backend, Camera, Exposure, Format, Image, Integrator, Options, Share, Source, View, World, WorldCache,
 };
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 /// While the camera moves, the resolution drops until a frame takes no longer than this.
@@ -26,7 +26,7 @@ const PHYSICAL_SAMPLES: u32 = 16_384;
 
 type Stamp = Option<(SystemTime, u64)>;
 
-fn stamp(path: &PathBuf) -> Stamp {
+fn stamp(path: &Path) -> Stamp {
     path.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len())))
 }
 

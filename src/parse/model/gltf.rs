@@ -160,13 +160,14 @@ impl Reader<'_> {
         let indices: Vec<u32> = reader
             .read_indices()
             .map_or_else(|| (0..positions.len() as u32).collect(), |read| read.into_u32().collect());
-        let threes = indices.windows(3).enumerate();
+        let threes = indices.windows(3);
         let faces = match primitive.mode() {
             Mode::Triangles => indices.as_chunks().0.to_vec(),
-            Mode::TriangleStrip => {
-                threes.map(|(face, three)| [three[face % 2], three[1 - face % 2], three[2]]).collect()
-            }
-            Mode::TriangleFan => threes.map(|(_, three)| [indices[0], three[1], three[2]]).collect(),
+            Mode::TriangleStrip => threes
+                .enumerate()
+                .map(|(face, three)| [three[face % 2], three[1 - face % 2], three[2]])
+                .collect(),
+            Mode::TriangleFan => threes.map(|three| [indices[0], three[1], three[2]]).collect(),
             _ => return Ok(None),
         };
         let coordinates = reader
