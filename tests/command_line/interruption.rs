@@ -21,7 +21,7 @@ fn interrupt(folder: &Folder, line: &str, cue: &str, name: &str, status: i32) ->
 }
 
 const FIRST_PASS: &str = "samples so far";
-const SLOW: &str = "integrator pathtracer\nspp 1024\n";
+const SLOW: &str = "integrator pathtracer\nspp 4096\n";
 
 #[test]
 fn ctrl_c_keeps_the_picture_so_far_and_the_resumed_render_has_the_same_bytes() {
