@@ -19,7 +19,7 @@ Examples:
   octaray model.obj --turntable 90 -o spin.gif  Frame and light a mesh, and go once around it
   octaray view scene.txt                        Fly around in a window
 
-Exit status: 0; 1 for a bad scene or failed I/O; 2 for bad usage; 130 when interrupted.";
+Exit status: 0; 1 for a bad scene or failed I/O; 2 for bad usage; 130 after Ctrl-C; 143 after SIGTERM.";
 
 /// A fast CPU ray tracer for the scene language of Super-Sunshine and the UCSD and Berkeley
 /// graphics courses.

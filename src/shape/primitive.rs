@@ -54,7 +54,7 @@ pub struct Lowered {
 
 impl Lowered {
     /// Starts a primitive. The caller then appends its values.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, bounds: Bounds, order: u32, material: u32) {
         self.boxes.push(packed_box(bounds.low.as_vec3(), bounds.high.as_vec3()));
         self.values.extend_from_slice(&[order, material].map(f32::from_bits));

@@ -41,7 +41,7 @@ impl Triangle {
     }
 
     /// `mirrored` turns the front to the other side. Returns the unit normal.
-    #[inline]
+    #[inline(always)]
     pub fn lower(
         corners: [DVec3; 3],
         mirrored: bool,
