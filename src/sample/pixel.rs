@@ -77,3 +77,6 @@ fn shuffle<S: Simd>(mut value: U32<S>, count: u32, key: U32<S>) -> U32<S> {
         .to_integer();
     value - U32::splat(count).only(!value.less(count))
 }
+
+#[cfg(test)]
+mod tests;

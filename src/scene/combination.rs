@@ -126,6 +126,12 @@ impl Geometry {
         let object = self.objects[object as usize].clone();
         let parts = self.root.terms.len() as u64 + object.instances + object.terms.len() as u64;
         require!(parts < limits::TERMS as u64, "a combination may have at most {} parts", limits::TERMS);
+        self.copied += object.items.len() + object.terms.len();
+        require!(
+            self.copied <= limits::TERMS,
+            "instances may copy at most {} parts into combinations, in all",
+            limits::TERMS
+        );
         self.begin_operation(
             object.terms.first().and_then(|root| root.operation).unwrap_or(Operation::Union),
         )?;

@@ -84,6 +84,8 @@ pub struct Geometry {
     pub transforms: Vec<DAffine3>,
     /// Primitives that take up memory, in all the objects.
     stored: usize,
+    /// Parts that instances have copied into combinations, in all the objects.
+    pub(super) copied: usize,
     /// How far the combination that `root` is, if it is one, has got.
     pub(super) combination: Option<Combination>,
     /// The objects that were being added to when `root` was begun.

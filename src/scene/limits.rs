@@ -19,7 +19,8 @@ pub const SAVED_TRANSFORMS: usize = 1_000_000;
 
 /// The most instances, once nested ones are spelled out.
 pub const INSTANCES: u64 = 4_000_000;
-/// The most operands and operations in one combination of solids.
+/// The most operands and operations in one combination of solids, and the most that instances
+/// may copy into all of them.
 pub const TERMS: usize = 1_000_000;
 /// How deeply objects, combinations, `repeat` blocks and included files may each nest.
 pub const NESTING: usize = 64;

@@ -220,3 +220,6 @@ impl<S: Simd> Scatter<S> {
         Bounce { direction, weight, density: density.only(!is_exact), passes_through }
     }
 }
+
+#[cfg(test)]
+mod tests;

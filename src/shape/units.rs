@@ -105,6 +105,8 @@ impl Unit for HalfSpace {
     fn span<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
         let slowness = slowness(direction[2]);
         let (crossing, endless) = (-origin[2] * slowness, F32::splat(f32::INFINITY).times_sign(-slowness));
+        // Nothing else bounds a plane, so a parallel ray's crossing must go past every ray's end.
+        let crossing = direction[2].abs().less(1e-30).select(crossing * f32::MAX, crossing);
         [crossing.min(endless), crossing.max(endless)]
     }
 
@@ -204,7 +206,8 @@ impl Unit for Cone {
         let (is_steep, discriminant) = (a.less(0.0), b * b - a * c);
         // A steep line always meets the double cone, whatever the rounding says.
         let q = -(b + is_steep.select(discriminant.max(0.0), discriminant).sqrt().times_sign(b));
-        let (first, second) = (q * slowness(a), c * slowness(q));
+        // `slowness` would hide the NaN that marks a miss.
+        let (first, second) = (q * slowness(a), (c * slowness(q)).or_nan(q.abs().at_least(0.0)));
         let (low, high) = (first.min(second) + start, first.max(second) + start);
         // It is inside before the first root and after the second, and one of those is our half.
         let (rises, endless) = (direction[2].greater(0.0), F32::splat(f32::INFINITY));

@@ -16,6 +16,11 @@ use std::sync::Arc;
 
 const DAMAGED: &str = "a mesh's data is missing, cut short or of the wrong type";
 
+/// Accessors may share their bytes, or have none, so a small file could ask for any number of
+/// values. It may have this many, and this many more for each byte of its buffers.
+const FREE_VALUES: usize = 1 << 21;
+const VALUES_PER_BYTE: usize = 64;
+
 struct Reader<'a> {
     source: &'a Source,
     files: &'a mut Files,
@@ -63,6 +68,15 @@ impl Reader<'_> {
                 gltf::buffer::Source::Uri(uri) => self.fetch(uri)?,
             };
             self.buffers.push(bytes);
+        }
+        let most = FREE_VALUES + VALUES_PER_BYTE * self.buffers.iter().map(Vec::len).sum::<usize>();
+        let mut values = 0usize;
+        for primitive in document.meshes().flat_map(|mesh| mesh.primitives()) {
+            let accessors = primitive.attributes().map(|attribute| attribute.1).chain(primitive.indices());
+            values = accessors.map(|accessor| accessor.count()).fold(values, usize::saturating_add);
+        }
+        if values > most {
+            return Err(format!("its meshes declare {values} values, but its data allows at most {most}"));
         }
         let mut meshes = Vec::new();
         for mesh in document.meshes() {

@@ -1,0 +1,53 @@
+//! From light to bytes, against the formulas worked by hand.
+
+use crate::support::{parse, render};
+use octaray::Options;
+
+const PATCHES: [[f64; 3]; 3] = [[0.02, 0.05, 0.01], [0.45, 0.3, 0.65], [2.5, 0.9, 0.11]];
+
+fn check(settings: &str, formula: impl Fn(f64) -> f64) {
+    let mut text = format!("size 3 1\ncamera 0 0 5 0 0 0 0 1 0 45\nprojection orthographic 1\n{settings}\n");
+    for (place, [red, green, blue]) in (-1..).zip(PATCHES) {
+        text += &format!("ambient {red} {green} {blue}\nsphere {place} 0 0 0.4\n");
+    }
+    let expected: Vec<u8> =
+        PATCHES.as_flattened().iter().map(|&value| (255.0 * formula(value)) as u8).collect();
+    assert_eq!(render(&parse(&text), &Options::default()).to_bytes(), expected, "{settings}");
+}
+
+fn log_average(peak: f64) -> f64 {
+    let luminances = PATCHES.map(|[red, green, blue]| peak * (0.27 * red + 0.67 * green + 0.06 * blue));
+    luminances.iter().product::<f64>().cbrt()
+}
+
+#[test]
+fn bytes_are_clamped_and_truncated() {
+    check("", |value| value);
+}
+
+#[test]
+fn gamma_raises_each_channel_to_its_reciprocal() {
+    for gamma in [0.5, 1.8, 2.2] {
+        check(&format!("gamma {gamma}"), |value| value.powf(1.0 / gamma));
+    }
+}
+
+#[test]
+fn ward_scales_by_the_adaptation_luminance() {
+    for peak in [1.0, 100.0, 10_000.0] {
+        let factor = ((1.219 + 50f64.powf(0.4)) / (1.219 + log_average(peak).powf(0.4))).powf(2.5) / 100.0;
+        check(&format!("tonemap ward {peak}"), |value| value * peak * factor);
+    }
+}
+
+#[test]
+fn reinhard_compresses_about_middle_grey() {
+    let curve = |value: f64| 1.0 / (1.0 + log_average(1.0) / (0.18 * value));
+    check("tonemap reinhard", curve);
+    check("tonemap reinhard 5000\ngamma 2", |value| curve(value).sqrt());
+}
+
+#[test]
+fn cartoon_rounds_to_the_nearest_level() {
+    check("cartoon 5", |value| (value * 4.0).round() / 4.0);
+}
