@@ -24,7 +24,7 @@ impl Kernel for Points {
 #[test]
 fn each_pattern_has_one_sample_in_each_of_its_strata() {
     // The strata, and how far from a stratum's centre its sample may be.
-    let cases: [(Pattern, [u32; 2], &[[u32; 2]], f32); 7] = [
+    let cases: [(_, _, &[[u32; 2]], f32); 7] = [
         (Pattern::Center, [1, 1], &[[1, 1]], 0.0),
         (Pattern::Stratified, [5, 3], &[[5, 3]], 1e-5),
         (Pattern::Jittered, [5, 3], &[[5, 3]], 0.5),
