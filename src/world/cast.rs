@@ -40,7 +40,7 @@ pub struct Hit {
     /// The surface's unit normal, which points out of its front.
     pub normal: Vec3,
     /// Counts the scene's primitives in the order that they were added, from 0. An instance, or a
-    /// combination of solids, counts as one.
+    /// combination of solids, counts as one, and so does each instance nested inside it.
     pub primitive: u32,
 }
 
