@@ -30,9 +30,14 @@ impl Sheet<'_> {
         }
     }
 
+    /// The letters that fit in a row.
+    pub fn columns(&self) -> usize {
+        (self.width / (GLYPH * self.dot)).saturating_sub(1).max(1)
+    }
+
     /// Writes from text row `first` down, on a darkened ground, and returns the row after.
     pub fn write(&mut self, first: usize, text: &str, colour: u32) -> usize {
-        let columns = (self.width / (GLYPH * self.dot)).saturating_sub(1).max(1);
+        let columns = self.columns();
         let lines: Vec<Vec<char>> = text.lines().map(|line| line.chars().collect()).collect();
         let mut rows = self.pixels.chunks_exact_mut(self.width).skip(first * LINE * self.dot);
         let mut count = 0;

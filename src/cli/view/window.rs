@@ -105,7 +105,8 @@ impl Screen {
         surface.show([width, height], |pixels| {
             let mut sheet = Sheet { pixels, width: width.get() as usize, dot };
             self.picture.iter().for_each(|picture| sheet.fill(picture));
-            let row = sheet.write(0, &status, 0xff_ffff);
+            // Never wrapped: its length changes with the speed, and the text below would jump.
+            let row = sheet.write(0, &format!("{status:.*}", sheet.columns()), 0xff_ffff);
             let row = sheet.write(row, &message, 0xff_c850);
             sheet.write(row + 1, if self.shows_help { HELP } else { "" }, 0xff_ffff);
         })
