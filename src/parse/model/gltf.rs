@@ -7,7 +7,7 @@ use crate::parse::files::{Files, decode_texture};
 use crate::parse::source::Source;
 use crate::scene::{Attribute, Brdf, Material, Mesh, Texture, Textures, limits};
 use base64::Engine;
-use glam::{DAffine3, DMat4, DVec3, Vec2, Vec3};
+use glam::{Affine2, DAffine3, DMat4, DVec3, Vec2, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Gltf, Semantic};
@@ -20,6 +20,22 @@ const DAMAGED: &str = "a mesh's data is missing, cut short or of the wrong type"
 /// values. It may have this many, and this many more for each byte of its buffers.
 const FREE_VALUES: usize = 1 << 21;
 const VALUES_PER_BYTE: usize = 64;
+
+/// The set of coordinates that a material's base colour uses, and how it transforms them.
+fn coordinates_of(material: &gltf::Material) -> (u32, Affine2) {
+    let Some(used) = material.pbr_metallic_roughness().base_color_texture() else {
+        return (0, Affine2::IDENTITY);
+    };
+    used.texture_transform().map_or((used.tex_coord(), Affine2::IDENTITY), |transform| {
+        // glTF's v runs downwards, which reverses the angle.
+        let (scale, angle, offset) =
+            (transform.scale().into(), -transform.rotation(), transform.offset().into());
+        (
+            transform.tex_coord().unwrap_or(used.tex_coord()),
+            Affine2::from_scale_angle_translation(scale, angle, offset),
+        )
+    })
+}
 
 struct Reader<'a> {
     source: &'a Source,
@@ -151,11 +167,7 @@ impl Reader<'_> {
     fn part(&mut self, primitive: &gltf::Primitive) -> Result<Option<Part>, String> {
         use DataType::{F32, U8, U16, U32};
         use Dimensions::{Scalar, Vec2 as Two, Vec3 as Three, Vec4 as Four};
-        let set = primitive
-            .material()
-            .pbr_metallic_roughness()
-            .base_color_texture()
-            .map_or(0, |used| used.tex_coord());
+        let (set, mapping) = coordinates_of(&primitive.material());
         let wanted: [(_, &[_], &[_]); 5] = [
             (primitive.get(&Semantic::Positions), &[Three], &[F32]),
             (primitive.get(&Semantic::Normals), &[Three], &[F32]),
@@ -188,7 +200,8 @@ impl Reader<'_> {
             .read_tex_coords(set)
             .into_iter()
             .flat_map(|read| read.into_f32())
-            .map(|[u, v]| Vec2::new(u, 1.0 - v));
+            .map(|point| mapping.transform_point2(point.into()))
+            .map(|point| Vec2::new(point.x, 1.0 - point.y));
         let mesh = Mesh {
             normals: Attribute::per_vertex(
                 reader.read_normals().into_iter().flatten().map(Vec3::from).collect(),
@@ -253,5 +266,22 @@ impl Reader<'_> {
             self.images.insert(image.index(), decoded.ok());
         }
         self.images[&image.index()].clone().map(Texture::Image)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Gltf, Vec2, coordinates_of};
+
+    #[test]
+    fn a_texture_is_scaled_then_turned_then_moved() {
+        let file = br#"{"asset": {"version": "2.0"}, "images": [{"uri": "a.png"}], "textures": [{"source": 0}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": {
+            "KHR_texture_transform": {"scale": [2, 3], "rotation": 1.5707964, "offset": [10, 20], "texCoord": 1}
+            }}}}]}"#;
+        let document = Gltf::from_slice(file).unwrap();
+        let (set, mapping) = coordinates_of(&document.materials().next().unwrap());
+        assert_eq!(set, 1);
+        assert!(mapping.transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(13.0, 18.0), 1e-5));
     }
 }
