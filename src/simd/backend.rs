@@ -22,6 +22,15 @@ enum InstructionSet {
     Avx512,
 }
 
+impl InstructionSet {
+    /// The `only-*` features leave the other back ends out, to shorten a developer's builds.
+    const fn is_compiled(self) -> bool {
+        let chosen =
+            [cfg!(feature = "only-portable"), cfg!(feature = "only-avx2"), cfg!(feature = "only-avx512")];
+        chosen[self as usize] || !(chosen[0] || chosen[1] || chosen[2])
+    }
+}
+
 /// Work that is written once, for any instruction set.
 pub trait Kernel {
     type Output;
@@ -41,7 +50,7 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(|_| InstructionSet::Avx512),
         ];
-        candidates.into_iter().flatten().map(Self).collect()
+        candidates.into_iter().flatten().filter(|set| set.is_compiled()).map(Self).collect()
     }
 
     /// `portable`, `avx2` or `avx512`.
@@ -56,12 +65,14 @@ impl Backend {
     }
 
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
+        use InstructionSet as Set;
         match self.0 {
-            InstructionSet::Portable => kernel.run::<Portable>(),
+            Set::Portable if const { Set::Portable.is_compiled() } => kernel.run::<Portable>(),
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => kernel.run::<X86<Avx2>>(),
+            Set::Avx2 if const { Set::Avx2.is_compiled() } => kernel.run::<X86<Avx2>>(),
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => kernel.run::<X86<Avx512>>(),
+            Set::Avx512 if const { Set::Avx512.is_compiled() } => kernel.run::<X86<Avx512>>(),
+            _ => panic!("an `only-*` feature has left out the {self} back end"),
         }
     }
 }

@@ -34,7 +34,7 @@ fn each_pattern_has_one_sample_in_each_of_its_strata() {
         (Pattern::Sobol, [4, 4], &[[16, 1], [8, 2], [4, 4], [2, 8], [1, 16]], 0.5),
     ];
     for (pattern, grid, strata, reach) in cases {
-        for points in Backend::PORTABLE.dispatch(Points(pattern, grid)) {
+        for points in Backend::default().dispatch(Points(pattern, grid)) {
             for &[columns, rows] in strata {
                 let scaled = || points.iter().map(|[x, y]| [x * columns as f32, y * rows as f32]);
                 let mut cells: Vec<u32> = scaled().map(|[x, y]| y as u32 * columns + x as u32).collect();

@@ -67,7 +67,7 @@ fn each_sampler_follows_its_density() {
             (BounceSampling::Hemisphere, 0.6),
         ] {
             let view = vec3((1.0 - z * z).sqrt(), 0.0, z);
-            let bins = Backend::PORTABLE.dispatch(Histogram(material, sampling, view));
+            let bins = Backend::default().dispatch(Histogram(material, sampling, view));
             // The statistic needs five expected in a bin, so thinner ones are pooled.
             let (mut bins, thin): (Vec<_>, Vec<_>) = bins.into_iter().partition(|bin| bin[1] >= 5.0);
             bins.push(thin.iter().fold([5.0; 2], |sum, bin| [sum[0] + bin[0], sum[1] + bin[1]]));
