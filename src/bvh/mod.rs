@@ -6,4 +6,4 @@ mod walk;
 
 pub use build::{Cells, SubtreeBuilder, packed_box};
 pub use tree::{Leaf, Tree};
-pub use walk::{Arrivals, Frustum, Leaves, Party, Visits, Walker, live_packets, packet_flags};
+pub use walk::{Arrivals, Frustum, Leaves, Party, Visits, Walker, enter_box, live_packets, packet_flags};

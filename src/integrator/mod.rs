@@ -6,6 +6,7 @@ mod shadows;
 mod stage;
 mod survey;
 mod tally;
+mod terminator;
 mod whitted;
 
 pub use queue::{Paths, Queue};

@@ -67,13 +67,16 @@ impl<S: Simd> Transport<S> for PathTracer<S> {
     fn advance(&mut self, stage: &mut Stage<S>, tally: &mut Tally<S>) {
         let (world, view) = (stage.world, stage.view);
         let goes_on = view.integrator == Integrator::PathTracer;
-        let emitters = world.emitters(goes_on);
+        let emitters = world.emitters(view.integrator);
         stage.find_points();
         if !world.sky.is_black() {
             add_sky(stage, tally);
         }
         self.arrive(stage, emitters, tally);
-        for group in 0..emitters.group_count() + usize::from(world.sky.is_sampled()) {
+        // With no bounce to find it by, even a plain sky must be aimed at.
+        let aims_at_sky =
+            world.sky.is_sampled() || (view.integrator == Integrator::Direct && !world.sky.is_black());
+        for group in 0..emitters.group_count() + usize::from(aims_at_sky) {
             let is_random = group == emitters.group_count() || emitters.is_random(group);
             let parts = if is_random { view.light_samples } else { 1 };
             match emitters.quad(group) {
@@ -134,17 +137,12 @@ impl<S: Simd> PathTracer<S> {
     /// Takes the light that each surface gives off, and works out how it scatters.
     fn arrive(&mut self, stage: &mut Stage<S>, emitters: &Emitters, tally: &mut Tally<S>) {
         let (view, materials, credit) = (stage.view, &stage.world.materials, Credit::of(stage.view));
-        let max_depth = if view.integrator == Integrator::PathTracer {
-            view.max_depth.unwrap_or(limits::DEPTH)
-        } else {
-            1
-        };
         self.scatters.resize(self.scatters.len().max(stage.point_count), Scatter::default());
         vectorized!(S, {
             for (points, scatter) in stage.points[..stage.point_count].iter_mut().zip(&mut self.scatters) {
                 let Points { packet, live, contact, radiance, look, from_behind, .. } = points;
                 let (packet, paths) = (&stage.queue.packets()[*packet], &stage.queue.paths[*packet]);
-                let History { count, density, media, .. } = paths.history;
+                let History { count, density, .. } = paths.history;
                 let is_first = *live & count.at_most(0.0);
                 *radiance = look.emission;
                 let contested = *live & density.greater(0.0) & look.emission.largest().greater(0.0);
@@ -155,7 +153,11 @@ impl<S: Simd> PathTracer<S> {
                 if view.transparent {
                     tally.cover(paths, is_first);
                 }
-                *live &= count.less(max_depth as f32);
+                let mut goes_on = count.less(max_depth(view));
+                if materials.uses.glass {
+                    goes_on |= stage.interfaces[points.packet].is_absent(paths.history.media);
+                }
+                *live &= goes_on;
                 let is_dark_side = *from_behind & !look.is_two_sided();
                 scatter.set(
                     look,
@@ -165,7 +167,7 @@ impl<S: Simd> PathTracer<S> {
                     view.bounce_sampling,
                 );
                 if materials.uses.glass {
-                    scatter.set_interface(media.meet(&look.beyond, *from_behind, &materials.indices));
+                    scatter.set_interface(stage.interfaces[points.packet]);
                 }
             }
         });
@@ -188,10 +190,11 @@ impl<S: Simd> PathTracer<S> {
                 let (origin, beam) = if group < emitters.group_count() {
                     emitters.beam(group, &points.contact, numbers)
                 } else {
-                    let beam = world
-                        .sky
-                        .beam(numbers.bits(Purpose::Choice(group))[0], numbers.pair(Purpose::Light(group)));
-                    (points.contact.start_to_light(beam.towards), beam)
+                    let (choice, point) =
+                        (numbers.bits(Purpose::Choice(group))[0], numbers.pair(Purpose::Light(group)));
+                    let is_clear = points.look.beyond.transmission.largest().greater(0.0);
+                    let beam = world.sky.beam(choice, point, points.contact.shading_normal, is_clear);
+                    (points.contact.start_towards(beam.towards), beam)
                 };
                 shadows[points.packet].aim(
                     packets[points.packet].hit_primitive(),
@@ -232,30 +235,46 @@ impl<S: Simd> PathTracer<S> {
                     continue;
                 }
                 let paths = &stage.queue.paths[points.packet];
-                let (numbers, count) = (paths.numbers(even), paths.history.count + 1.0);
+                let (numbers, mut count) = (paths.numbers(even), paths.history.count + 1.0);
                 let [lobe, fate] = numbers.pair(Purpose::Lobe);
                 let bounce = scatter.sample(lobe, numbers.pair(Purpose::Direction));
-                let weight = paths.weight * bounce.weight;
+                let mut weight = paths.weight * bounce.weight;
+                if has_glass {
+                    (bounce.passes_through & scatter.interface.is_absent(paths.history.media))
+                        .set(&mut count, paths.history.count);
+                    weight = weight.only(count.at_most(max_depth(view)));
+                }
                 let chance = survival(view.russian_roulette, weight.largest(), count);
                 let live = points.live & weight.largest().greater(stage.faintest_weight) & fate.less(chance);
                 let mut history =
                     History { key: numbers.next_key(), count, density: bounce.density, ..paths.history };
-                let mut origin = points.contact.start_to_light(bounce.direction);
+                let (incoming, mut direction) = (packets[points.packet].direction, bounce.direction);
+                if stage.world.has_smooth_meshes {
+                    direction = points.contact.keep_side(incoming, direction, bounce.passes_through);
+                }
                 if has_glass {
                     history.media =
                         Media::choose(bounce.passes_through, scatter.interface.beyond, history.media);
-                    bounce.passes_through.set(&mut origin, points.contact.start_towards(bounce.direction));
                 }
-                let onward = Paths { weight: weight * chance.reciprocal(), sample: paths.sample, history };
+                let onward = Paths { weight: weight * chance.reciprocal(), history, ..*paths };
                 stage.next.push(
                     live,
                     packets[points.packet].hit_primitive(),
-                    (origin, bounce.direction),
+                    (points.contact.start_towards(direction), direction),
                     &onward,
                 );
                 stage.counts.bounce += live.count() as u64;
             }
         });
+    }
+}
+
+/// The surfaces that a path may scatter from.
+fn max_depth(view: &View) -> f32 {
+    if view.integrator == Integrator::PathTracer {
+        view.max_depth.unwrap_or(limits::DEPTH) as f32
+    } else {
+        1.0
     }
 }
 

@@ -11,6 +11,8 @@ const PIXEL_BITS: u32 = 10;
 pub struct Paths<S: Simd> {
     /// How much of the light that arrives along the ray reaches the film.
     pub weight: Vector<S>,
+    /// In the ray tracer, the light that the sample has gathered on the way here.
+    pub gathered: F32<S>,
     /// The pixel's number in its tile, and above that the sample's in its pixel.
     pub sample: U32<S>,
     /// Kept only by a queue that `carries_history`.
@@ -21,10 +23,12 @@ pub struct Paths<S: Simd> {
 pub struct History<S: Simd> {
     /// For random numbers.
     pub key: U32<S>,
-    /// The surfaces that it has scattered from or, in the ray tracer, the branches that it may take.
+    /// The surfaces that it has scattered from. The ray tracer counts them only if there is glass.
     pub count: F32<S>,
     /// With which its direction was chosen. Zero if there was no other.
     pub density: F32<S>,
+    /// In the ray tracer, the branches that it may still split into.
+    pub branches: F32<S>,
     pub media: Media<S>,
 }
 
@@ -33,7 +37,12 @@ impl<S: Simd> Paths<S> {
     #[inline(always)]
     pub fn start(packet: usize, index: u32, key: U32<S>) -> Self {
         let sample = U32::lane_numbers() + ((packet * LANES) as u32 | index << PIXEL_BITS);
-        Self { weight: 1.0.into(), sample, history: History { key, ..History::default() } }
+        Self {
+            weight: 1.0.into(),
+            gathered: F32::default(),
+            sample,
+            history: History { key, ..History::default() },
+        }
     }
 
     #[inline(always)]
@@ -111,7 +120,7 @@ impl<S: Simd> Queue<S> {
         let index = self.length / LANES;
         self.bundles.as_flattened_mut()[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
         let place = &mut self.paths[index];
-        (place.weight, place.sample) = (paths.weight, paths.sample);
+        (place.weight, place.gathered, place.sample) = (paths.weight, paths.gathered, paths.sample);
         if self.carries_history {
             place.history = paths.history;
         }
@@ -140,12 +149,14 @@ impl<S: Simd> Queue<S> {
             spill.floats(direction[axis], &mut here.direction[axis], &mut next.direction[axis]);
             spill.floats(paths.weight[axis], &mut these.weight[axis], &mut following.weight[axis]);
         }
+        spill.floats(paths.gathered, &mut these.gathered, &mut following.gathered);
         spill.integers(paths.sample, &mut these.sample, &mut following.sample);
         spill.integers(leaves, &mut here.leaves, &mut next.leaves);
         if self.carries_history {
             let (history, these, following) = (&paths.history, &mut these.history, &mut following.history);
             spill.integers(history.key, &mut these.key, &mut following.key);
             spill.floats(history.count, &mut these.count, &mut following.count);
+            spill.floats(history.branches, &mut these.branches, &mut following.branches);
             spill.floats(history.density, &mut these.density, &mut following.density);
             for half in 0..2 {
                 spill.integers(history.media.0[half], &mut these.media.0[half], &mut following.media.0[half]);

@@ -1,6 +1,7 @@
 //! Shadow rays.
 
 use super::stage::Stage;
+use super::terminator::Terminator;
 use crate::math::{BUNDLE_PACKETS, Bundle, DEAD, MISS, RayPacket};
 use crate::shape::Contact;
 use crate::simd::{F32, Mask, Simd, U32, vectorized};
@@ -14,6 +15,7 @@ pub struct Shadows<S: Simd> {
     bundles: Vec<Bundle<S>>,
     /// For each of the stage's points, used only where a ray must see what it hits.
     pub errands: Vec<Errand<S>>,
+    terminator: Terminator<S>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,10 +56,15 @@ impl<S: Simd> Stage<'_, S> {
             return;
         }
         self.counts.shadow += count as u64;
+        let bundles = &mut self.shadows.bundles[..self.queue.packets().len() / BUNDLE_PACKETS];
+        if self.world.has_smooth_meshes {
+            let all = &self.points[..self.point_count];
+            self.counts.shadow +=
+                self.shadows.terminator.soften(self.world, &mut self.workspace, all, bundles) as u64;
+        }
         if has_errands {
             return self.run_errands();
         }
-        let bundles = &mut self.shadows.bundles[..self.queue.packets().len() / BUNDLE_PACKETS];
         self.world.find_occluded(&mut self.workspace, bundles);
         vectorized!(S, {
             for points in &mut self.points[..self.point_count] {
@@ -75,7 +82,7 @@ impl<S: Simd> Stage<'_, S> {
             }
             let mut contact = Contact::default();
             for _ in 0..MOST_LAYERS {
-                world.find_nearest(&mut self.workspace, bundles);
+                world.find_visible(&mut self.workspace, bundles);
                 let mut going_on = 0;
                 for (points, errand) in all.iter_mut().zip(&mut self.shadows.errands) {
                     let packet = &mut bundles.as_flattened_mut()[points.packet];
@@ -88,7 +95,10 @@ impl<S: Simd> Stage<'_, S> {
                         continue;
                     }
                     world.contact(packet, found | passes, &mut contact, None);
-                    let (emission, transmission) = world.materials.as_shadow_rays_see(contact.material);
+                    let (emission, mut transmission) = world.materials.as_shadow_rays_see(contact.material);
+                    for junction in self.workspace.junctions.in_packet(points.packet) {
+                        junction.widen(&mut contact, &mut transmission);
+                    }
                     points.gain *= found.select(emission, passes.select(transmission, 1.0.into()));
                     errand.arrived |= found;
                     passes &= transmission.largest().greater(0.0);

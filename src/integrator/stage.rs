@@ -6,7 +6,7 @@ use super::shadows::Shadows;
 use crate::camera::Projector;
 use crate::math::{BUNDLE_PACKETS, DEAD, Vector};
 use crate::scene::{Integrator, Pass, Pattern, View};
-use crate::shade::Look;
+use crate::shade::{Interface, Look, Media};
 use crate::shape::{Coat, Contact};
 use crate::simd::{F32, Mask, Simd, vectorized};
 use crate::world::{Workspace, World};
@@ -15,6 +15,16 @@ use crate::world::{Workspace, World};
 const FAINTEST_LIGHT: f32 = 1.0 / 16384.0;
 /// Gamma, tone mapping and the physical integrators' long paths bring out far fainter light.
 const FAINTEST_AMPLIFIED_LIGHT: f32 = FAINTEST_LIGHT / 1024.0;
+
+/// A sample that has gathered less light than this has its threshold lowered in proportion.
+const DIM_SAMPLE: f32 = 1.0 / 16.0;
+
+/// The share of the usual threshold that holds for a sample with this much light so far. What is
+/// left out is then under a thousandth of the rest, so float images keep faint light.
+#[inline(always)]
+pub fn dimness<S: Simd>(gathered: F32<S>) -> F32<S> {
+    (gathered * DIM_SAMPLE.recip()).clamp(1e-7, 1.0)
+}
 
 /// Eight hits that are being shaded.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +38,8 @@ pub struct Points<S: Simd> {
     /// What the present light adds where it is not blocked.
     pub gain: Vector<S>,
     pub highlight: F32<S>,
+    /// In the ray tracer, the [`dimness`] of the sample before any lamp's light here.
+    pub dimness: F32<S>,
     pub is_glossy: bool,
     pub look: Look<S>,
     /// Where the ray met the back of the surface, even one that was then turned to face it.
@@ -44,6 +56,8 @@ pub struct Stage<'a, S: Simd> {
     pub(super) next: Queue<S>,
     pub(super) points: Vec<Points<S>>,
     pub(super) point_count: usize,
+    /// What lies on either side of each packet's hits, if the world has glass.
+    pub(super) interfaces: Vec<Interface<S>>,
     pub(super) shadows: Shadows<S>,
     /// Light that a path carries with less weight than this cannot show.
     pub(super) faintest_weight: f32,
@@ -65,6 +79,7 @@ impl<'a, S: Simd> Stage<'a, S> {
             next: Queue::new(has_history),
             points: Vec::new(),
             point_count: 0,
+            interfaces: Vec::new(),
             shadows: Shadows::default(),
             faintest_weight: if is_plain { FAINTEST_LIGHT } else { FAINTEST_AMPLIFIED_LIGHT }
                 / world.brightest.max(1.0),
@@ -85,7 +100,7 @@ impl<'a, S: Simd> Stage<'a, S> {
     pub(super) fn find_points(&mut self) {
         let world = self.world;
         self.workspace.walker.visits = (self.view.pass == Pass::Cost).then(Default::default);
-        world.find_nearest(&mut self.workspace, self.queue.bundles());
+        world.find_visible(&mut self.workspace, self.queue.bundles());
         let (packets, uses) = (self.queue.packets(), world.materials.uses);
         self.shadows.make_room(packets.len() / BUNDLE_PACKETS);
         self.points.resize(self.points.len().max(packets.len()), Points::default());
@@ -139,6 +154,34 @@ impl<'a, S: Simd> Stage<'a, S> {
                 }
             });
         }
+        if uses.glass {
+            self.find_interfaces();
+        }
+    }
+
+    fn find_interfaces(&mut self) {
+        let (materials, junctions) = (&self.world.materials, &self.workspace.junctions);
+        self.interfaces.resize(self.points.len(), Interface::default());
+        let mut surfaces = Vec::new();
+        vectorized!(S, {
+            for Points { packet, contact, look, from_behind, .. } in &mut self.points[..self.point_count] {
+                let (media, glass) = (self.queue.paths[*packet].history.media, &mut look.beyond);
+                let interface = &mut self.interfaces[*packet];
+                *interface =
+                    media.meet(glass.medium, glass.refractive_index, *from_behind, &materials.indices);
+                for junction in junctions.in_packet(*packet) {
+                    junction.widen(contact, &mut glass.transmission);
+                    surfaces.extend(junctions.layers(junction).iter().map(|layer| {
+                        let (medium, index) = materials.medium(layer.material);
+                        (medium, index, layer.is_exit)
+                    }));
+                    let whole = media.meet_all(&mut surfaces, &materials.indices);
+                    let lane = Mask::from_bits(1 << junction.lane());
+                    lane.set(&mut interface.ratio, whole.ratio);
+                    interface.beyond = Media::choose(lane, whole.beyond, interface.beyond);
+                }
+            }
+        });
     }
 
     /// Makes `next` the queue.

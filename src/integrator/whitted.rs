@@ -1,14 +1,14 @@
 //! The classic ray tracer: lights, shadows, mirrors and glass.
 
 use super::queue::{History, Paths};
-use super::stage::{Points, Stage};
+use super::stage::{Points, Stage, dimness};
 use super::{Tally, Transport};
-use crate::math::{BUNDLE_PACKETS, DEAD, MISS};
+use crate::math::{BUNDLE_PACKETS, DEAD, MISS, Vector};
 use crate::sample::Purpose;
 use crate::scene::{Shading, limits};
 use crate::shade::{Lamp, Media};
 use crate::shape::One;
-use crate::simd::{F32, Simd, vectorized};
+use crate::simd::{F32, Mask, Simd, vectorized};
 
 /// The most branches that one camera ray splits into in glass. Each split shares them out by
 /// weight, and a path with only one left follows the stronger way, so time grows with depth and not
@@ -22,7 +22,7 @@ impl<S: Simd> Transport<S> for Whitted {
         let (world, view) = (stage.world, stage.view);
         let max_depth =
             if view.shading < Shading::Reflection { 0 } else { view.max_depth.unwrap_or(limits::DEPTH) };
-        for depth in 0..=max_depth {
+        for depth in 0.. {
             stage.find_points();
             let is_see_through = view.transparent && depth == 0;
             if !world.sky.is_black() && !is_see_through {
@@ -31,11 +31,11 @@ impl<S: Simd> Transport<S> for Whitted {
             stage.start_shading();
             for (index, lamp) in world.lamps.iter().enumerate().filter(|_| view.shading > Shading::Flat) {
                 let parts = if lamp.has_area() { view.light_samples } else { 1 };
-                (0..parts).for_each(|part| stage.light(lamp, index, part, parts));
+                (0..parts).for_each(|part| stage.light(lamp, index, [part, parts], depth == 0));
             }
             stage.deposit(tally, is_see_through);
-            if depth < max_depth && world.materials.uses.glass && view.shading == Shading::Refraction {
-                stage.split(depth == 0);
+            if world.materials.uses.glass && view.shading == Shading::Refraction {
+                stage.split(depth == 0, max_depth);
             } else if depth < max_depth && (world.materials.uses.gloss || world.materials.uses.beyond) {
                 stage.reflect();
             }
@@ -63,15 +63,18 @@ impl<S: Simd> Stage<'_, S> {
         let has_highlights = self.view.shading >= Shading::Specular
             && (self.world.materials.uses.gloss || self.world.materials.uses.beyond);
         vectorized!(S, {
-            for Points { radiance, is_glossy, look, live, .. } in &mut self.points[..self.point_count] {
+            for points in &mut self.points[..self.point_count] {
+                let Points { packet, radiance, is_glossy, look, live, .. } = points;
+                let paths = &self.queue.paths[*packet];
                 *radiance = look.ambient + look.emission;
+                points.dimness = dimness((*radiance * paths.weight).largest() + paths.gathered);
                 *is_glossy = has_highlights && (look.specular.abs().largest().greater(0.0) & *live).any();
             }
         });
     }
 
     /// Adds sample `part` of the `parts` on lamp number `index`.
-    fn light(&mut self, lamp: &Lamp, index: usize, part: u32, parts: u32) {
+    fn light(&mut self, lamp: &Lamp, index: usize, [part, parts]: [u32; 2], is_first: bool) {
         let (even, uses) = (self.spreads_evenly() && self.view.stratify_lights, self.world.materials.uses);
         let (packets, paths, (shadows, errands)) =
             (self.queue.packets(), &self.queue.paths, self.shadows.parts());
@@ -117,8 +120,13 @@ impl<S: Simd> Stage<'_, S> {
                 } else {
                     matt
                 };
-                let matters = points.live
-                    & (points.gain * paths[points.packet].weight).abs().largest().greater(faintest);
+                let mut least = points.dimness * faintest;
+                if is_first {
+                    // What the camera sees directly loses nothing but a highlight's far tail.
+                    least = least.only(matt.largest().at_most(0.0));
+                }
+                let matters =
+                    points.live & (points.gain * paths[points.packet].weight).abs().largest().greater(least);
                 (!matters).set(&mut shadow.far, DEAD);
                 count += matters.count();
             }
@@ -142,11 +150,13 @@ impl<S: Simd> Stage<'_, S> {
         self.gather_light(count, has_errands);
     }
 
-    fn deposit(&self, tally: &mut Tally<S>, covers: bool) {
+    fn deposit(&mut self, tally: &mut Tally<S>, covers: bool) {
         vectorized!(S, {
             for points in &self.points[..self.point_count] {
-                let paths = &self.queue.paths[points.packet];
-                tally.add(paths, points.live, points.radiance * paths.weight);
+                let paths = &mut self.queue.paths[points.packet];
+                let light = points.radiance * paths.weight;
+                paths.gathered += light.largest();
+                tally.add(paths, points.live, light);
                 if covers {
                     tally.cover(paths, points.live);
                 }
@@ -164,8 +174,10 @@ impl<S: Simd> Stage<'_, S> {
                 let mut count = 0;
                 for points in &mut *bundle {
                     let mirror = if beyond { points.look.classic_mirror() } else { points.look.specular };
-                    points.gain = all_paths[points.packet].weight * mirror;
-                    points.live &= points.gain.abs().largest().greater(self.faintest_weight);
+                    let paths = &all_paths[points.packet];
+                    points.gain = paths.weight * mirror;
+                    points.live &=
+                        points.gain.abs().largest().greater(dimness(paths.gathered) * self.faintest_weight);
                     count += points.live.count();
                 }
                 if count == 0 {
@@ -174,7 +186,11 @@ impl<S: Simd> Stage<'_, S> {
                 self.next.expect(count);
                 for points in &*bundle {
                     let (packet, paths) = (&packets[points.packet], &mut all_paths[points.packet]);
-                    let direction = packet.direction.reflect(points.contact.shading_normal).renormalized();
+                    let mut direction =
+                        packet.direction.reflect(points.contact.shading_normal).renormalized();
+                    if self.world.has_smooth_meshes {
+                        direction = points.keep_mirror_side(packet.direction, direction);
+                    }
                     paths.weight = points.gain;
                     if is_random {
                         paths.history.key = paths.numbers(true).next_key();
@@ -192,47 +208,58 @@ impl<S: Simd> Stage<'_, S> {
     }
 
     /// Queues the reflected rays, and then the refracted ones.
-    fn split(&mut self, is_first: bool) {
-        let (packets, indices) = (self.queue.packets(), &self.world.materials.indices);
+    fn split(&mut self, is_first: bool, max_depth: u32) {
+        let packets = self.queue.packets();
         self.next.reserve(2 * packets.len());
         vectorized!(S, {
             for bundle in self.points[..self.point_count].chunk_by(in_one_bundle) {
                 let mut branches = [[Default::default(); BUNDLE_PACKETS]; 2];
                 let mut counts = [0; 2];
-                for (index, Points { packet, live, contact, look, from_behind, .. }) in
-                    bundle.iter().enumerate()
+                for (index, points @ Points { packet, live, contact, look, .. }) in bundle.iter().enumerate()
                 {
                     let (incoming, paths) = (packets[*packet].direction, &self.queue.paths[*packet]);
                     let normal = contact.shading_normal
                         * F32::splat(-1.0).times_sign(contact.shading_normal.dot(incoming));
-                    let interface = paths.history.media.meet(&look.beyond, *from_behind, indices);
+                    let (interface, faintest) =
+                        (&self.interfaces[*packet], dimness(paths.gathered) * self.faintest_weight);
                     let (reflected, refracted) = interface.refract(incoming, normal);
+                    let mut directions = [incoming.reflect(normal).renormalized(), refracted];
+                    if self.world.has_smooth_meshes {
+                        directions = [
+                            points.keep_mirror_side(incoming, directions[0]),
+                            contact.keep_side(incoming, refracted, !Mask::default()),
+                        ];
+                    }
                     let clear = look.beyond.transmission;
                     let mirror = look.classic_mirror() + clear.largest() * reflected;
-                    let mut weights = [paths.weight * mirror, paths.weight * clear * (-reflected + 1.0)];
+                    let is_absent = interface.is_absent(paths.history.media);
+                    let depths =
+                        [paths.history.count + 1.0, paths.history.count + F32::splat(1.0).only(!is_absent)];
+                    let mut weights = [
+                        (paths.weight * mirror).only(depths[0].at_most(max_depth as f32)),
+                        (paths.weight * clear * (-reflected + 1.0)).only(depths[1].at_most(max_depth as f32)),
+                    ];
 
                     let strengths = [weights[0].abs().largest(), weights[1].abs().largest()];
                     let (total, allowed) = (
                         strengths[0] + strengths[1],
-                        if is_first { BRANCHES.into() } else { paths.history.count },
+                        if is_first { BRANCHES.into() } else { paths.history.branches },
                     );
-                    let both = strengths[0].min(strengths[1]).greater(self.faintest_weight);
+                    let both = strengths[0].min(strengths[1]).greater(faintest);
                     let mirrored = (allowed * strengths[0] / total).floor().clamp(1.0, allowed - 1.0);
                     let shares = [mirrored, allowed - mirrored];
                     let (must_choose, passes) =
                         (both & allowed.less(2.0), strengths[1].greater(strengths[0]));
                     let (boost, key) =
                         (total / strengths[0].max(strengths[1]), paths.numbers(true).next_key());
-                    for (way, direction) in
-                        [incoming.reflect(normal).renormalized(), refracted].into_iter().enumerate()
-                    {
+                    for (way, direction) in directions.into_iter().enumerate() {
                         let is_weaker = if way == 0 { passes } else { !passes };
                         weights[way] *= must_choose.select(boost, 1.0.into());
-                        let live =
-                            *live & strengths[way].greater(self.faintest_weight) & !(must_choose & is_weaker);
-                        let count = (both & !must_choose).select(shares[way], allowed);
+                        let live = *live & strengths[way].greater(faintest) & !(must_choose & is_weaker);
+                        let allowed = (both & !must_choose).select(shares[way], allowed);
                         let media: Media<S> = if way == 0 { paths.history.media } else { interface.beyond };
-                        let history = History { key, count, media, ..paths.history };
+                        let history =
+                            History { key, count: depths[way], branches: allowed, media, ..paths.history };
                         branches[way][index] =
                             (live, direction, Paths { weight: weights[way], history, ..*paths });
                         counts[way] += live.count();
@@ -248,6 +275,16 @@ impl<S: Simd> Stage<'_, S> {
                 }
             }
         });
+    }
+}
+
+impl<S: Simd> Points<S> {
+    /// The core language's formula follows the mirror direction wherever it leads. Meshes and glass
+    /// keep it on the viewer's side.
+    #[inline(always)]
+    fn keep_mirror_side(&self, incoming: Vector<S>, direction: Vector<S>) -> Vector<S> {
+        (self.look.is_two_sided() | self.look.beyond.transmission.largest().greater(0.0))
+            .select(self.contact.keep_side(incoming, direction, Mask::default()), direction)
     }
 }
 

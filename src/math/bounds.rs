@@ -58,6 +58,12 @@ impl Bounds {
         self.high - self.low
     }
 
+    /// How far `point` is from the box; zero inside it.
+    #[inline]
+    pub fn distance_to(self, point: DVec3) -> f64 {
+        (self.low - point).max(point - self.high).max(DVec3::ZERO).length()
+    }
+
     /// The largest magnitude of any coordinate inside.
     #[inline]
     pub fn reach(self) -> f64 {

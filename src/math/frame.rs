@@ -1,5 +1,6 @@
 //! The coordinates that tracing works in.
 
+use super::Bounds;
 use glam::{DAffine3, DVec3, Vec3};
 
 /// A shift and a power-of-two scale that put the shapes near the origin at about unit size, where
@@ -19,6 +20,11 @@ impl Frame {
     #[inline]
     pub fn vector(&self, vector: DVec3) -> Vec3 {
         (vector * self.scale).as_vec3()
+    }
+
+    pub fn bounds(&self, bounds: Bounds) -> Bounds {
+        let [low, high] = [bounds.low, bounds.high].map(|corner| (corner - self.origin) * self.scale);
+        Bounds { low, high }
     }
 
     /// `transform`, and then from the scene's coordinates to these.

@@ -18,6 +18,9 @@ pub const MISS: u32 = u32::MAX;
 pub const ROUNDING: f32 = f32::EPSILON / 2.0;
 /// Distances this close, relative to their size, are the same distance.
 const TIE: f32 = 4.0 * ROUNDING;
+/// Surfaces this far apart along a ray, relative to its coordinates, may be at one place. It is some
+/// hundred times any shape's error, to allow for rays that meet them at a slant.
+const CROWDED: f32 = 4096.0 * ROUNDING;
 
 pub type Bundle<S> = [RayPacket<S>; BUNDLE_PACKETS];
 
@@ -26,6 +29,9 @@ pub type Bundle<S> = [RayPacket<S>; BUNDLE_PACKETS];
 pub enum Query {
     /// The closest hit: it sets `far`, `primitive` and `order`.
     Nearest,
+    /// The same, noting whether [another surface](RayPacket::is_crowded) may be at the same place.
+    /// It must come between [`RayPacket::begin_crowding`] and [`RayPacket::end_crowding`].
+    NearestOfCrowd,
     /// Any hit: it sets `far` to [`DEAD`].
     Occluded,
 }
@@ -55,6 +61,9 @@ pub struct RayPacket<S: Simd> {
     pub order: U32<S>,
     /// The instance that holds the primitive, or [`MISS`].
     pub instance: U32<S>,
+    /// Under [`Query::NearestOfCrowd`], `far` stays a little past the hit so that its neighbours are
+    /// met too. This is then the hit's own distance, negated if it has any.
+    nearest: F32<S>,
 }
 
 impl<S: Simd> RayPacket<S> {
@@ -72,6 +81,7 @@ impl<S: Simd> RayPacket<S> {
             primitive: U32::new([MISS; LANES]),
             order: U32::default(),
             instance: U32::new([MISS; LANES]),
+            nearest: F32::default(),
         }
     }
 
@@ -111,6 +121,32 @@ impl<S: Simd> RayPacket<S> {
     pub fn forget_hits(&mut self) {
         self.primitive = MISS.into();
         self.order = U32::default();
+    }
+
+    #[inline(always)]
+    pub fn begin_crowding(&mut self) {
+        self.nearest = self.far.abs();
+    }
+
+    #[inline(always)]
+    pub fn end_crowding(&mut self) {
+        self.has_hit().set(&mut self.far, self.nearest.abs());
+    }
+
+    /// The lanes whose hit has another surface within [`RayPacket::crowding_margin`].
+    #[inline(always)]
+    pub fn is_crowded(&self) -> Mask<S> {
+        self.nearest.less(0.0)
+    }
+
+    #[inline(always)]
+    pub fn mark_crowded(&mut self, lanes: Mask<S>) {
+        self.nearest = lanes.select(-self.nearest.abs(), self.nearest);
+    }
+
+    #[inline(always)]
+    pub fn crowding_margin(&self, distance: F32<S>) -> F32<S> {
+        (self.origin.abs().largest() + distance + 1.0) * CROWDED
     }
 
     /// Works out what the box test needs.
@@ -179,8 +215,17 @@ impl<S: Simd> RayPacket<S> {
             return hit;
         }
         let earlier = order.less(self.order);
-        let wins = hit & (distance.less(self.far * (1.0 - TIE)) | earlier);
-        wins.set(&mut self.far, distance);
+        let wins;
+        if query == Query::Nearest {
+            wins = hit & (distance.less(self.far * (1.0 - TIE)) | earlier);
+            wins.set(&mut self.far, distance);
+        } else {
+            let (present, beyond) = (self.nearest.abs(), distance + self.crowding_margin(distance));
+            wins = hit & distance.less(present * earlier.select(F32::splat(1.0 + TIE), (1.0 - TIE).into()));
+            wins.set(&mut self.nearest, distance);
+            self.far = wins.select(beyond.min(self.far), self.far);
+            self.mark_crowded(hit & self.has_hit() & present.less(beyond));
+        }
         wins.set(&mut self.primitive, primitive);
         wins.set(&mut self.order, order);
         wins
@@ -191,6 +236,10 @@ impl<S: Simd> RayPacket<S> {
     pub fn record_lane(&mut self, query: Query, lane: usize, distance: f32, id: HitId) -> bool {
         use std::hint::select_unpredictable as select;
         let far = self.far[lane];
+        if query == Query::NearestOfCrowd {
+            let hit = Mask::from_bits(1 << lane) & self.in_range(distance.into());
+            return self.record(query, hit, distance.into(), [id.primitive.into(), id.order.into()]).any();
+        }
         let earlier = query == Query::Nearest && id.order < self.order[lane];
         let wins = (distance > 0.0) & (distance < far * select(earlier, 1.0 + TIE, 1.0 - TIE));
         let distance = if query == Query::Occluded { DEAD } else { distance };

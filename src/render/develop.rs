@@ -1,12 +1,13 @@
 //! From linear light to the bytes of a picture.
 
+use super::adaptation::adaptation_luminance;
 use super::layout::rounds_each_sample;
 use crate::film::{Image, Pixels, heat, to_byte};
 use crate::scene::{Pass, ToneOperator, View};
 use glam::{Vec3, vec3};
 use rayon::prelude::*;
 
-/// Pixels in each task. The sums are then added in order, whatever the threads.
+/// Pixels in each task.
 const SHARE: usize = 1 << 14;
 /// The display's peak luminance.
 const DISPLAY: f32 = 100.0;
@@ -72,12 +73,7 @@ impl Image {
                 .reduce(|| 0.0, f32::max)
                 .recip(),
             (Pass::Colour, Some((operator, peak))) => {
-                // The small term keeps black pixels from taking the average to zero.
-                let logarithm = |colour: Vec3| {
-                    f64::from((colour.dot(vec3(0.27, 0.67, 0.06)).max(0.0) * peak + 1e-4).ln())
-                };
-                let sums: Vec<f64> = shares().map(|share| share.map(logarithm).sum()).collect();
-                let average = (sums.iter().sum::<f64>() / (floats.len() / channels) as f64).exp() as f32;
+                let average = adaptation_luminance(&floats, channels, self.size).unwrap_or(1.0) * peak;
                 peak * match operator {
                     ToneOperator::Ward => {
                         ((1.219 + (DISPLAY / 2.0).powf(0.4)) / (1.219 + average.powf(0.4))).powf(2.5)

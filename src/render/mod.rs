@@ -1,5 +1,6 @@
 //! Divides an image into tiles, and shares them among threads.
 
+mod adaptation;
 mod canvas;
 mod develop;
 mod exposure;

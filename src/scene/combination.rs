@@ -2,10 +2,11 @@
 //! make one object with one tree of terms.
 
 use super::geometry::{Form, Geometry, Item, Placement, Primitive};
+use super::shell::Shell;
 use super::solid::{Operation, Solid, Term};
 use super::{InvalidScene, limits, require};
+use crate::math::Bounds;
 use glam::{DAffine3, DVec3};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 type Added = Result<(), InvalidScene>;
 
@@ -14,18 +15,8 @@ type Added = Result<(), InvalidScene>;
 pub struct Combination {
     /// The operations that are open, outermost first.
     open: Vec<u32>,
-    /// Triangles so far that are to be one operand.
-    shell: Option<Shell>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Shell {
-    term: u32,
-    /// Each edge adds a hash of its ends, and takes it away when walked the other way.
-    open_edges: u64,
-    /// The faces' areas as vectors, which cancel even where edges meet in T-junctions.
-    leak: DVec3,
-    area: f64,
+    /// Triangles so far that are to be one operand, and its term.
+    shell: Option<(Shell, u32)>,
 }
 
 impl Geometry {
@@ -48,17 +39,18 @@ impl Geometry {
         if !open.is_empty() {
             return closed;
         }
+        let shallow = self.check_overlap();
         let (object, transform) = (self.end_object(), self.add_transform(DAffine3::IDENTITY)?);
-        closed?;
+        closed.and(shallow)?;
         self.add_single(Form::Instance { object, repaint: false }, Placement { transform, material: 0 })
     }
 
     /// Makes the triangles since the last operand one operand, if they enclose a space.
     pub fn end_shell(&mut self) -> Added {
-        if let Some(shell) = self.combination.as_mut().and_then(|combination| combination.shell.take()) {
+        if let Some((shell, _)) = self.combination.as_mut().and_then(|combination| combination.shell.take()) {
             require!(
-                shell.open_edges == 0 || shell.leak.length() <= 1e-6 * shell.area,
-                "the triangles before this do not make a closed mesh, so they have no inside to combine"
+                shell.is_closed(),
+                "the triangles before this do not make a closed mesh with all its faces wound one way, so they have no inside to combine"
             );
         }
         Ok(())
@@ -67,7 +59,7 @@ impl Geometry {
     /// Ends the operand if the triangles typed so far have closed it.
     pub fn end_shell_if_closed(&mut self) {
         if let Some(combination) = &mut self.combination {
-            combination.shell.take_if(|shell| shell.open_edges == 0);
+            combination.shell.take_if(|(shell, _)| shell.is_paired());
         }
     }
 
@@ -89,7 +81,7 @@ impl Geometry {
 
     pub(super) fn add_operands(&mut self, item: Item) -> Added {
         match item.form {
-            Form::Faces(_) => return self.add_to_shell(item),
+            Form::Faces(mesh) => return self.add_to_shell(mesh, item),
             Form::Solid(Solid::Disk) => {
                 return Err(InvalidScene("a disk has no inside to combine; use a thin cylinder".into()));
             }
@@ -102,23 +94,56 @@ impl Geometry {
         })
     }
 
-    fn add_to_shell(&mut self, item: Item) -> Added {
-        let mut shell = match self.combination.as_mut().and_then(|combination| combination.shell.take()) {
-            Some(shell) => shell,
-            None => Shell { term: self.add_term(None)?, ..Shell::default() },
-        };
-        for face in item.range.clone() {
-            let Some(Primitive::Triangle([a, b, c])) = self.primitive(&item, face) else { continue };
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                shell.open_edges =
-                    shell.open_edges.wrapping_add(edge_hash(from, to)).wrapping_sub(edge_hash(to, from));
-            }
-            let area = (b - a).cross(c - a);
-            (shell.leak, shell.area) = (shell.leak + area, shell.area + area.length());
-        }
-        let term = shell.term;
-        self.combination.get_or_insert_default().shell = Some(shell);
+    fn add_to_shell(&mut self, mesh: u32, item: Item) -> Added {
+        let (mut shell, term) =
+            match self.combination.as_mut().and_then(|combination| combination.shell.take()) {
+                Some(begun) => begun,
+                None => (Shell::default(), self.add_term(None)?),
+            };
+        let outline = self.outlines.of(&self.meshes[mesh as usize], item.range.clone());
+        shell.add(&outline, self.transform_of(item.placement));
+        self.combination.get_or_insert_default().shell = Some((shell, term));
         self.push(Item { term, ..item })
+    }
+
+    /// A ray is sorted against every operand that it crosses, so too many must not lie in one place.
+    /// This counts those whose own boxes hold the centres of a few.
+    fn check_overlap(&mut self) -> Added {
+        const PROBES: usize = 16;
+        if self.root.terms.len() <= limits::OVERLAP || self.root.is_convex() {
+            return Ok(());
+        }
+        let unit = Bounds::around(DVec3::ZERO, DVec3::ONE);
+        let (mut boxes, mut planes) = (Vec::new(), 0);
+        for item in self.root.items.chunk_by(|a, b| a.term == b.term).map(|operand| &operand[0]) {
+            let transform = *self.transform_of(item.placement);
+            match item.form {
+                Form::Solid(Solid::Plane) => planes += 1,
+                Form::Faces(mesh) => boxes.push((
+                    transform,
+                    self.outlines.of(&self.meshes[mesh as usize], item.range.clone()).bounds,
+                )),
+                _ => match self.primitive(item, item.range.start) {
+                    Some(Primitive::Ellipsoid(placed)) => boxes.push((placed, unit)),
+                    _ => boxes.push((transform, unit)),
+                },
+            }
+        }
+        let probes = boxes.iter().step_by(boxes.len().div_ceil(PROBES).max(1));
+        let mut probes: Vec<_> =
+            probes.map(|(transform, bounds)| (transform.transform_point3(bounds.centre()), 0)).collect();
+        for (inverse, bounds) in boxes.iter().map(|(transform, bounds)| (transform.inverse(), bounds)) {
+            for (probe, count) in &mut probes {
+                let point = inverse.transform_point3(*probe);
+                *count += usize::from(point.cmpge(bounds.low).all() && point.cmple(bounds.high).all());
+            }
+        }
+        require!(
+            planes + probes.iter().map(|probe| probe.1).max().unwrap_or(0) <= limits::OVERLAP,
+            "at most {} of a combination's operands may overlap at one point; opaque shapes need no `union`",
+            limits::OVERLAP
+        );
+        Ok(())
     }
 
     /// Copies an object in, as the union of its shapes.
@@ -157,14 +182,4 @@ impl Geometry {
         }
         self.end_operation()
     }
-}
-
-/// Rounds a little first, since transforms leave shared corners a few units in the last place apart.
-fn edge_hash(from: DVec3, to: DVec3) -> u64 {
-    let grid = (from - to).length().max(1e-300).log2();
-    // The odd offsets keep round numbers away from the places where rounding flips.
-    let grid = (grid + 0.31).floor().exp2() / 4096.0;
-    let mut hasher = DefaultHasher::new();
-    [from, to].map(|end| (end / grid + 0.31).floor().as_i64vec3()).hash(&mut hasher);
-    hasher.finish()
 }

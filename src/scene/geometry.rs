@@ -1,6 +1,7 @@
 //! A scene's shapes, in the order of their declaration.
 
 use super::combination::Combination;
+use super::shell::Outlines;
 use super::solid::{Solid, Term};
 use super::{InvalidScene, Mesh, limits, require};
 use crate::math::Bounds;
@@ -73,6 +74,37 @@ pub struct Object {
     pub reach: f64,
 }
 
+impl Object {
+    /// Each primitive, as its item and its number there.
+    pub fn each_primitive(&self) -> impl Iterator<Item = (&Item, u32)> {
+        self.items.iter().flat_map(|item| item.range.clone().map(move |index| (item, index)))
+    }
+
+    /// A few hundred of them, evenly spread.
+    pub fn sample(&self) -> impl Iterator<Item = (&Item, u32)> {
+        let step = self.items.iter().map(|item| item.range.len()).sum::<usize>().div_ceil(256).max(1);
+        let mut skip = 0;
+        self.items.iter().flat_map(move |item| {
+            let chosen = item.range.clone().skip(skip).step_by(step);
+            skip = skip + chosen.len() * step - item.range.len();
+            chosen.map(move |index| (item, index))
+        })
+    }
+
+    /// Whether this is a combination that only intersects convex solids, as a lens or a gem does.
+    pub fn is_convex(&self) -> bool {
+        !self.has_faces()
+            && self
+                .terms
+                .iter()
+                .all(|term| term.operation.is_none() || term.intersects() || term.children == 1)
+    }
+
+    pub fn has_faces(&self) -> bool {
+        self.items.iter().any(|item| matches!(item.form, Form::Faces(_)))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Geometry {
     /// The object that shapes are being added to. In a finished scene, the scene itself.
@@ -88,6 +120,7 @@ pub struct Geometry {
     pub(super) copied: usize,
     /// How far the combination that `root` is, if it is one, has got.
     pub(super) combination: Option<Combination>,
+    pub(super) outlines: Outlines,
     /// The objects that were being added to when `root` was begun.
     outer: Vec<(Object, Option<Combination>)>,
 }
@@ -222,47 +255,6 @@ impl Geometry {
             Form::Solid(Solid::Sphere) => Some(Primitive::Ellipsoid(*transform)),
             Form::Solid(_) | Form::Instance { .. } => None,
         }
-    }
-
-    /// The box around one primitive of an item, given the boxes around the objects. Planes have none.
-    pub fn primitive_bounds(&self, item: &Item, index: u32, objects: &[Bounds]) -> Bounds {
-        match item.form {
-            Form::Solid(solid) => solid.bounds(self.transform_of(item.placement)),
-            Form::Instance { object, .. } => {
-                objects[object as usize].transformed(self.transform_of(item.placement))
-            }
-            _ => self.primitive(item, index).map_or(Bounds::EMPTY, |primitive| primitive.bounds()),
-        }
-    }
-
-    /// The box around an object, given the boxes around those before it.
-    pub fn object_bounds(&self, object: &Object, objects: &[Bounds]) -> Bounds {
-        let each = object.items.iter().flat_map(|item| item.range.clone().map(move |index| (item, index)));
-        each.map(|(item, index)| self.primitive_bounds(item, index, objects))
-            .fold(Bounds::EMPTY, Bounds::union)
-    }
-
-    /// The boxes around a few hundred of an object's primitives, leaving out those of no size.
-    pub fn sample_bounds(&self, object: &Object, objects: &[Bounds]) -> Vec<Bounds> {
-        let step = object.items.iter().map(|item| item.range.len()).sum::<usize>().div_ceil(256);
-        let (mut sample, mut skip) = (Vec::new(), 0);
-        for item in &object.items {
-            while skip < item.range.len() {
-                sample.push(self.primitive_bounds(item, item.range.start + skip as u32, objects));
-                skip += step;
-            }
-            skip -= item.range.len();
-        }
-        sample.retain(|bounds| bounds.size().max_element() > 0.0);
-        sample
-    }
-
-    pub fn bounds_of_objects(&self) -> Vec<Bounds> {
-        let mut bounds = Vec::new();
-        for object in &self.objects {
-            bounds.push(self.object_bounds(object, &bounds));
-        }
-        bounds
     }
 
     /// Whether a matrix squashes space to a plane or less.

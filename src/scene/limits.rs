@@ -38,6 +38,9 @@ pub const TEXTURE_SIDE: u32 = 16_384;
 pub const FRAMES: u32 = 1_000_000;
 /// The most moments in one frame's motion blur.
 pub const SHUTTER_STEPS: u32 = 1024;
+/// The most operands of one combination that may overlap at a point, unless it only intersects
+/// convex solids.
+pub const OVERLAP: usize = 4096;
 
 pub(crate) fn check_count(what: &str, count: f64, least: u32, most: u32) -> Result<u32, InvalidScene> {
     require!(

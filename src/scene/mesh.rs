@@ -48,20 +48,6 @@ impl Mesh {
         self.faces[face].map(|index| self.positions[index as usize])
     }
 
-    /// A mesh of just one of the faces.
-    pub(crate) fn only(&self, face: usize) -> Self {
-        fn own<T: Copy>(attribute: &Attribute<T>, mesh: &Mesh, face: usize) -> Attribute<T> {
-            Attribute::per_vertex(attribute.at(mesh, face).map(Vec::from).unwrap_or_default())
-        }
-        Self {
-            positions: self.corners(face).into(),
-            faces: vec![[0, 1, 2]],
-            normals: own(&self.normals, self, face),
-            coordinates: own(&self.coordinates, self, face),
-            colours: own(&self.colours, self, face),
-        }
-    }
-
     pub(crate) fn digest(&self) -> u128 {
         let Self { positions, faces, normals, coordinates, colours } = self;
         let parts: [&[u8]; 8] = [

@@ -2,11 +2,13 @@
 
 mod camera;
 mod combination;
+mod extent;
 mod geometry;
 mod light;
 pub mod limits;
 mod material;
 mod mesh;
+mod shell;
 mod solid;
 mod view;
 
@@ -166,13 +168,11 @@ impl Scene {
     /// The primitives in the order that they were added, for another tracer to build on. `None` if
     /// the scene has more than triangles, spheres and ellipsoids.
     pub fn primitives(&self) -> Option<Vec<Primitive>> {
-        let each = self
-            .geometry
+        self.geometry
             .root
-            .items
-            .iter()
-            .flat_map(|item| item.range.clone().map(move |index| (item, index)));
-        each.map(|(item, index)| self.geometry.primitive(item, index)).collect()
+            .each_primitive()
+            .map(|(item, index)| self.geometry.primitive(item, index))
+            .collect()
     }
 
     pub(crate) fn place(

@@ -68,3 +68,10 @@ pub struct Term {
     pub place: u32,
     pub children: u32,
 }
+
+impl Term {
+    /// An intersection of nothing is empty, like any other operation on nothing.
+    pub fn intersects(&self) -> bool {
+        self.operation == Some(Operation::Intersection) && self.children > 0
+    }
+}

@@ -150,13 +150,13 @@ impl Lamp {
         let (mut place, first, second) = (lamp.vector(1), lamp.vector(4), lamp.vector(7));
         let mut beam = Beam { colour: lamp.vector(10), reach: ENDLESS.into(), ..Beam::default() };
         match form {
-            form::DISTANT => return (contact.start_to_light(place), Beam { towards: place, ..beam }),
+            form::DISTANT => return (contact.start_towards(place), Beam { towards: place, ..beam }),
             form::BALL => {
                 let (drop, axis) = ball_cone(place - contact.position, lamp.get(13));
                 beam.towards = sample::cone(axis, drop * numbers[0], numbers[1]).renormalized();
                 (beam.colour, beam.density) = ((drop * 2.0).into(), (drop * TAU).reciprocal());
                 return (
-                    contact.start_to_light(beam.towards),
+                    contact.start_towards(beam.towards),
                     Beam { target: lamp.get(15).to_bits(), ..beam },
                 );
             }
@@ -172,13 +172,6 @@ impl Lamp {
         beam.towards = (place - origin) * distance.reciprocal();
         // Stops short, so that a surface that the lamp lies on does not block it.
         let mut short = (distance + place.abs().largest()) * (64.0 * ROUNDING);
-        let lifted = contact.lifts(beam.towards);
-        let origin = if lifted.any() {
-            short += contact.bulge.only(lifted) * 4.0;
-            contact.start_to_light(beam.towards)
-        } else {
-            origin
-        };
         if form == form::FADING {
             let share = (-beam.towards.dot(second)).mul_add(lamp.get(13), lamp.get(14)).clamp(0.0, 1.0);
             let falloff = distance.mul_add(distance.mul_add(first[2], first[1]), first[0]);

@@ -1,6 +1,6 @@
 //! The table of materials.
 
-use super::texture::{Paint, Paints};
+use super::texture::{Paint, Paints, PerImage, Pyramid};
 use crate::math::Vector;
 use crate::scene::{Brdf, Highlight, Material};
 use crate::shape::Coat;
@@ -114,7 +114,7 @@ fn classic_row(material: &Material, paints: &Paints) -> [f32; SIZE] {
 impl Materials {
     /// Each of `lamps` adds a black material that gives off that light from its front. Pictures are
     /// taken to be encoded with `gamma`.
-    pub fn new(materials: &[Material], lamps: &[Vec3], gamma: f32) -> Self {
+    pub fn new(materials: &[Material], lamps: &[Vec3], gamma: f32, pyramids: &mut PerImage<Pyramid>) -> Self {
         let (mut uses, mut paints, mut indices) = (Uses::default(), Paints::new(gamma), Vec::new());
         for material in materials {
             uses.gloss |= material.specular != Vec3::ZERO;
@@ -123,7 +123,7 @@ impl Materials {
             uses.beyond |=
                 material.mirror.is_some() || material.transmission.is_some() || material.brdf != Brdf::Phong;
             indices.extend((transmission(material) != Vec3::ZERO).then_some(material.refractive_index));
-            material.textures.iter().for_each(|textures| paints.add(textures));
+            material.textures.iter().for_each(|textures| paints.add(textures, pyramids));
         }
         (uses.glass, uses.textures, uses.sides) =
             (!indices.is_empty(), !paints.is_empty(), uses.sides || !lamps.is_empty());
@@ -158,6 +158,12 @@ impl Materials {
 
     pub fn emission(&self, id: u32) -> Vec3 {
         Vec3::from_slice(&self.classic[id as usize][11..])
+    }
+
+    /// A clear material's medium and index of refraction.
+    pub fn medium(&self, id: u32) -> (u32, f32) {
+        let row = &self.beyond[id as usize];
+        (row[7].to_bits(), row[6])
     }
 
     #[inline(always)]

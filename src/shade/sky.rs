@@ -1,26 +1,30 @@
 //! What rays that hit nothing see.
 
 use super::lamp::Beam;
-use super::texture::neighbours;
+use super::texture::{PerImage, neighbours};
+use crate::film::{Image, Pixels};
 use crate::math::{ENDLESS, Vector};
-use crate::sample::Choice;
+use crate::sample::{self, Choice};
 use crate::scene::Background;
-use crate::simd::{F32, LANES, Simd, U32};
+use crate::simd::{F32, LANES, Mask, Simd, U32};
 use glam::Vec3;
 use std::f32::consts::{FRAC_1_PI, PI};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The widest grid of cells that directions are chosen from. Larger maps share cells.
 const MOST_COLUMNS: usize = 1024;
 
 pub struct Sky {
     colour: Vec3,
-    map: Option<Map>,
+    map: Option<Arc<Map>>,
 }
 
-struct Map {
+pub struct Map {
     size: [usize; 2],
     texels: Vec<Vec3>,
+    /// The largest channel of any texel, and the power that they were decoded with.
+    peak: f32,
+    gamma: f32,
     cells: OnceLock<Cells>,
 }
 
@@ -31,18 +35,10 @@ struct Cells {
 
 impl Sky {
     /// 8-bit maps are taken to be encoded with `gamma`.
-    pub fn new(background: &Background, gamma: f32) -> Self {
+    pub fn new(background: &Background, gamma: f32, maps: &mut PerImage<Map>) -> Self {
         let map = background.map.as_ref().map(|image| {
-            let is_encoded = matches!(image.pixels(), crate::film::Pixels::Bytes(_)) && gamma != 1.0;
-            let clean =
-                |texel: Vec3| texel.map(|channel| if channel > 0.0 { channel.min(1e20) } else { 0.0 });
-            let texels =
-                image.colours(false).map(|texel| if is_encoded { texel.powf(gamma) } else { clean(texel) });
-            Map {
-                size: image.size().map(|side| side as usize),
-                texels: texels.collect(),
-                cells: OnceLock::new(),
-            }
+            let gamma = if matches!(image.pixels(), Pixels::Bytes(_)) { gamma } else { 1.0 };
+            maps.get(image, |map| map.gamma == gamma, || Map::new(image, gamma))
         });
         Self { colour: background.colour, map }
     }
@@ -57,11 +53,7 @@ impl Sky {
     }
 
     pub fn brightness(&self) -> f32 {
-        let peak = self
-            .map
-            .as_ref()
-            .map_or(1.0, |map| map.texels.iter().fold(Vec3::ZERO, |a, &b| a.max(b)).max_element());
-        self.colour.abs().max_element() * peak
+        self.colour.abs().max_element() * self.map.as_ref().map_or(1.0, |map| map.peak)
     }
 
     /// The radiance from each direction and, if `weighed`, the density that `beam` chooses it with.
@@ -75,10 +67,23 @@ impl Sky {
         (map.radiance(place) * self.colour, density)
     }
 
-    /// A direction chosen in proportion to its light. Only for a sky that [`Sky::is_sampled`].
+    /// A direction chosen in proportion to its light. A plain sky's is chosen by its cosine with
+    /// `normal`, on either side where the surface `is_clear`.
     #[inline(always)]
-    pub fn beam<S: Simd>(&self, choice: U32<S>, [u, v]: [F32<S>; 2]) -> Beam<S> {
-        let Some(map) = &self.map else { return Beam::default() };
+    pub fn beam<S: Simd>(
+        &self,
+        choice: U32<S>,
+        [u, v]: [F32<S>; 2],
+        normal: Vector<S>,
+        is_clear: Mask<S>,
+    ) -> Beam<S> {
+        let Some(map) = &self.map else {
+            let axis = (is_clear & choice.less(0)).select(-normal, normal);
+            let towards = sample::cosine_hemisphere(axis, [u, v]).renormalized();
+            let share = towards.dot(axis).max(1e-6) * is_clear.select(F32::splat(0.5), 1.0.into());
+            let (colour, density) = (Vector::from(self.colour) * share.reciprocal(), share * FRAC_1_PI);
+            return Beam { towards, reach: ENDLESS.into(), colour, density, ..Beam::default() };
+        };
         let (cells, [columns, rows]) = (map.cells(), map.cells().size.map(|side| side as f32));
         let cell = cells.choice.pick(choice).to_float();
         let row = ((cell + 0.5) / columns).floor();
@@ -101,6 +106,16 @@ impl Sky {
 }
 
 impl Map {
+    fn new(image: &Image, gamma: f32) -> Self {
+        let clean = |texel: Vec3| texel.map(|channel| if channel > 0.0 { channel.min(1e20) } else { 0.0 });
+        let texels: Vec<Vec3> = image
+            .colours(false)
+            .map(|texel| if gamma == 1.0 { clean(texel) } else { texel.powf(gamma) })
+            .collect();
+        let peak = texels.iter().fold(Vec3::ZERO, |a, &b| a.max(b)).max_element();
+        Self { size: image.size().map(|side| side as usize), texels, peak, gamma, cells: OnceLock::new() }
+    }
+
     #[inline(always)]
     fn radiance<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> Vector<S> {
         let [width, height] = self.size.map(|side| side as f32);

@@ -7,6 +7,33 @@ use crate::simd::{F32, LANES, Simd, U32, vectorized};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+/// Something made from each of some pictures, by their addresses. The weak reference keeps an
+/// address from being used again.
+pub struct PerImage<T>(HashMap<usize, (Weak<Image>, Arc<T>)>);
+
+impl<T> Default for PerImage<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T> PerImage<T> {
+    /// Makes it unless there is one that still `fits`.
+    pub fn get(&mut self, image: &Arc<Image>, fits: impl Fn(&T) -> bool, make: impl Fn() -> T) -> Arc<T> {
+        let (_, made) =
+            self.0.entry(address(&**image)).or_insert_with(|| (Arc::downgrade(image), make().into()));
+        if !fits(made) {
+            *made = make().into();
+        }
+        made.clone()
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.0.retain(|_, (image, _)| image.strong_count() > 0);
+    }
+}
 
 /// The textures of a world, numbered from 1.
 pub struct Paints {
@@ -19,7 +46,7 @@ pub struct Paints {
 
 pub enum Paint {
     /// With the power that decodes it.
-    Picture(Pyramid, f32),
+    Picture(Arc<Pyramid>, f32),
     Checker(f32, [Vec3; 2]),
     Mandelbrot(u32),
 }
@@ -33,10 +60,13 @@ impl Paints {
         self.paints.is_empty()
     }
 
-    pub fn add(&mut self, textures: &Textures) {
+    pub fn add(&mut self, textures: &Textures, pyramids: &mut PerImage<Pyramid>) {
         if !self.sets.contains_key(&address(textures)) {
-            let colour = textures.colour.as_ref().map_or(0, |texture| self.number(texture, true));
-            let data = textures.metallic_roughness.as_ref().map_or(0, |texture| self.number(texture, false));
+            let colour = textures.colour.as_ref().map_or(0, |texture| self.number(texture, true, pyramids));
+            let data = textures
+                .metallic_roughness
+                .as_ref()
+                .map_or(0, |texture| self.number(texture, false, pyramids));
             self.sets.insert(address(textures), [colour, data]);
         }
     }
@@ -51,7 +81,7 @@ impl Paints {
         &self.paints[number as usize - 1]
     }
 
-    fn number(&mut self, texture: &Texture, is_colour: bool) -> u32 {
+    fn number(&mut self, texture: &Texture, is_colour: bool, pyramids: &mut PerImage<Pyramid>) -> u32 {
         let next = self.paints.len() as u32 + 1;
         self.paints.push(match *texture {
             Texture::Image(ref image) => {
@@ -59,7 +89,10 @@ impl Paints {
                 if number != next {
                     return number;
                 }
-                Paint::Picture(Pyramid::new(image), if is_colour { self.gamma } else { 1.0 })
+                Paint::Picture(
+                    pyramids.get(image, |_| true, || Pyramid::new(image)),
+                    if is_colour { self.gamma } else { 1.0 },
+                )
             }
             Texture::Checker { count, colours } => Paint::Checker(count, colours),
             Texture::Mandelbrot { iterations } => Paint::Mandelbrot(iterations),

@@ -12,9 +12,20 @@ pub struct Contact<S: Simd> {
     pub shading_normal: Vector<S>,
     /// How far along `normal` a ray must start to be sure of its side.
     pub gap: F32<S>,
-    /// How far along `normal` the smooth surface that a mesh stands for lies.
-    pub bulge: F32<S>,
+    pub facet: Facet<S>,
     pub material: U32<S>,
+}
+
+/// How a smoothly shaded triangle differs from the curved surface that it stands for. All zero on
+/// any other shape.
+#[derive(Clone, Copy, Default)]
+pub struct Facet<S: Simd> {
+    /// How far along the contact's `normal` that surface lies.
+    pub bulge: F32<S>,
+    /// The sine of the widest angle between the face's normal and a corner's.
+    pub bend: F32<S>,
+    /// The length of the longest edge.
+    pub size: F32<S>,
 }
 
 /// What textures and vertex colours need to know of eight points.
@@ -36,7 +47,7 @@ impl<S: Simd> Contact<S> {
             normal,
             shading_normal: normal,
             gap,
-            bulge: F32::default(),
+            facet: Facet::default(),
             material: material.to_bits(),
         }
     }
@@ -47,20 +58,19 @@ impl<S: Simd> Contact<S> {
         self.normal.mul_add(self.gap.times_sign(self.normal.dot(direction)), self.position)
     }
 
-    /// The same for a ray to a light. It starts from the smooth surface, so that facets do not cut
-    /// steps into the shadow's edge.
+    /// A shading normal can send a reflected ray through the true surface, or keep a refracted one
+    /// from crossing it. This mirrors such a ray to the side where it belongs.
     #[inline(always)]
-    pub fn start_to_light(&self, direction: Vector<S>) -> Vector<S> {
-        let height = self
-            .lifts(direction)
-            .select(self.gap + self.bulge, self.gap.times_sign(self.normal.dot(direction)));
-        self.normal.mul_add(height, self.position)
+    pub fn keep_side(&self, incoming: Vector<S>, direction: Vector<S>, is_refracted: Mask<S>) -> Vector<S> {
+        let crosses = (self.normal.dot(incoming) * self.normal.dot(direction)).greater(0.0);
+        ((crosses ^ is_refracted) & self.facet.bend.greater(0.0))
+            .select(direction.reflect(self.normal), direction)
     }
 
-    /// The lanes where that differs.
+    /// The true normal, on the side that the shading normal points to.
     #[inline(always)]
-    pub fn lifts(&self, direction: Vector<S>) -> Mask<S> {
-        self.bulge.greater(0.0) & self.shading_normal.dot(direction).greater(0.0)
+    pub fn upward(&self) -> Vector<S> {
+        self.normal * F32::splat(1.0).times_sign(self.normal.dot(self.shading_normal))
     }
 
     /// Makes the back of the surface its front, in `lanes`.
@@ -69,7 +79,7 @@ impl<S: Simd> Contact<S> {
         let sign = lanes.select(F32::splat(-1.0), 1.0.into());
         self.normal *= sign;
         self.shading_normal *= sign;
-        self.bulge *= sign;
+        self.facet.bulge *= sign;
     }
 }
 
@@ -92,7 +102,11 @@ impl<S: Simd> Select<S> for Contact<S> {
             normal: mask.select(yes.normal, no.normal),
             shading_normal: mask.select(yes.shading_normal, no.shading_normal),
             gap: mask.select(yes.gap, no.gap),
-            bulge: mask.select(yes.bulge, no.bulge),
+            facet: Facet {
+                bulge: mask.select(yes.facet.bulge, no.facet.bulge),
+                bend: mask.select(yes.facet.bend, no.facet.bend),
+                size: mask.select(yes.facet.size, no.facet.size),
+            },
             material: mask.select(yes.material, no.material),
         }
     }

@@ -1,4 +1,4 @@
-//! Every place where rays go into or out of primitives, for combining solids.
+//! Every place where rays go into or out of primitives.
 
 use super::meet::Test;
 use super::primitive::{Kind, Primitive, Rays};
@@ -16,23 +16,40 @@ pub struct Crossing {
     pub enters: bool,
 }
 
+/// Crossings, up to a limit that bounds their memory.
+#[derive(Default)]
+pub struct Crossings {
+    pub list: Vec<Crossing>,
+    most: usize,
+    /// How many there were, counting those past the limit.
+    pub count: usize,
+}
+
+impl Crossings {
+    pub fn begin(&mut self, most: usize) {
+        self.list.clear();
+        (self.most, self.count) = (most, 0);
+    }
+}
+
 /// Lists every crossing, and stops no ray.
 pub struct Listing<'a, P> {
     test: Test<'a, P>,
     few: bool,
-    crossings: &'a mut Vec<Crossing>,
+    crossings: &'a mut Crossings,
 }
 
 impl<'a, P: Primitive> Listing<'a, P> {
-    pub fn new(soup: &'a Soup, few: bool, crossings: &'a mut Vec<Crossing>) -> Self {
+    pub fn new(soup: &'a Soup, few: bool, crossings: &'a mut Crossings) -> Self {
         Self { test: Test::new(soup, Query::Nearest), few, crossings }
     }
 
     #[inline(always)]
     fn list(&mut self, ray: usize, id: HitId, span: [f32; 2]) {
         for (distance, enters) in [(span[0], true), (span[1], false)] {
-            if distance > 0.0 {
-                self.crossings.push(Crossing {
+            self.crossings.count += usize::from(distance > 0.0);
+            if distance > 0.0 && self.crossings.count <= self.crossings.most {
+                self.crossings.list.push(Crossing {
                     ray: ray as u32,
                     distance: distance.min(ENDLESS),
                     id,

@@ -10,15 +10,17 @@ mod spans;
 mod sphere;
 mod triangle;
 mod units;
+mod vast;
 
-pub use contact::{Coat, Contact};
-pub use crossings::Crossing;
+pub use contact::{Coat, Contact, Facet};
+pub use crossings::{Crossing, Crossings};
 pub use placed::Local;
 pub use primitive::{HEADER, Kind, Lowered, One, Values};
 pub use soup::{Soup, Source};
 pub use spans::Span;
 pub use sphere::Sphere;
 pub use triangle::{Details, Triangle};
+pub use vast::Vast;
 
 use crate::bvh::Walker;
 use crate::math::{Bundle, Query, RayPacket, Vector};
@@ -42,7 +44,8 @@ macro_rules! with_primitive {
             Disk: Placed<units::Disk>,
             Box: Placed<units::Cube>,
             Cylinder: Placed<units::Cylinder>,
-            Cone: Placed<units::Cone>
+            Cone: Placed<units::Cone>,
+            Vast: Vast
         )
     };
     (@ $kind:expr, $primitive:ident, $body:expr, $($name:ident: $type:ty),*) => {
@@ -71,6 +74,7 @@ impl Shapes {
         let soup = match kind {
             Kind::Triangle => Soup::build::<S, Triangle>(source, details, leaf_size),
             Kind::Sphere => Soup::build::<S, Sphere>(source, details, leaf_size),
+            Kind::Vast => Soup::build::<S, Vast>(source, details, leaf_size),
             // The others are all stored alike.
             _ => Soup::build::<S, Placed<units::Ball>>(source, details, leaf_size),
         };
@@ -88,7 +92,7 @@ impl Shapes {
         &self,
         walker: &mut Walker,
         bundles: &mut [Bundle<S>],
-        crossings: &mut Vec<Crossing>,
+        crossings: &mut Crossings,
     ) {
         let Self { kind, ref soup, few } = *self;
         with_primitive!(kind, P => walker.walk(&soup.tree, &mut Listing::<P>::new(soup, few, crossings), bundles));

@@ -39,6 +39,16 @@ impl<V> Local<V> {
         each_axis!(row => self.0.vector(3 + 3 * row).dot(vector))
     }
 
+    /// The local distance for each unit along a surface with this normal, on average.
+    #[inline(always)]
+    pub fn stretch_across<S: Simd>(self, normal: Vector<S>) -> F32<S>
+    where
+        V: Values<S>,
+    {
+        let [first, second] = normal.tangents();
+        self.vector(first).cross(self.vector(second)).length().sqrt()
+    }
+
     /// Takes a local normal outside. Its length is then the local distance for each unit along it.
     #[inline(always)]
     pub fn gradient<S: Simd>(self, normal: Vector<S>) -> Vector<S>
@@ -107,28 +117,53 @@ impl<U: Unit> Primitive for Placed<U> {
             let record = [soup.gather(slots, 0), soup.gather(slots, 8)];
             let local = Local(&record.as_flattened()[HEADER..]);
             let (offset, point) = (local.offset(near), local.vector(local.offset(near)));
-            // The point is on the face that it is furthest outside, measured in the world.
-            let (mut height, mut stretch) = (F32::splat(f32::NEG_INFINITY), F32::default());
-            let (mut normal, mut local_normal) = (Vector::default(), Vector::default());
+            let mut face = OutermostFace::default();
             for index in 0..U::FACES {
-                let face = U::face(index, point);
-                let gradient = local.gradient(face.normal);
-                let scale = gradient.length().max(1e-30).reciprocal();
-                let further = (face.height * scale).greater(height);
-                further.set(&mut height, face.height * scale);
-                further.set(&mut stretch, scale);
-                further.set(&mut normal, gradient * scale);
-                further.set(&mut local_normal, face.normal);
+                face.offer(local, U::face(index, point));
             }
             if let Some(coat) = coat {
-                coat.coordinates = U::coordinates(point, local_normal);
-                let [first, second] = normal.tangents();
-                coat.density = local.vector(first).cross(local.vector(second)).length().sqrt() * U::DENSITY;
+                coat.coordinates = U::coordinates(point, face.local_normal);
+                coat.density = local.stretch_across(face.normal) * U::DENSITY;
             }
-            let own_error = if Self::IS_FLAT { F32::default() } else { stretch };
-            let error = (own_error + offset.abs().dot(normal.abs())) * (12.0 * ROUNDING);
-            Contact::new(normal.mul_add(-height, near), normal, error, record[0][1])
+            let own_error = if Self::IS_FLAT { F32::default() } else { face.stretch };
+            face.contact(near, own_error + offset.abs().dot(face.normal.abs()), record[0][1])
         })
+    }
+}
+
+/// A point near a convex shape is on the face that it is furthest outside, measured in the world.
+pub struct OutermostFace<S: Simd> {
+    pub normal: Vector<S>,
+    pub local_normal: Vector<S>,
+    height: F32<S>,
+    /// The distance along `normal` for each local unit.
+    stretch: F32<S>,
+}
+
+impl<S: Simd> Default for OutermostFace<S> {
+    #[inline(always)]
+    fn default() -> Self {
+        let (zero, height) = (Vector::default(), F32::splat(f32::NEG_INFINITY));
+        Self { normal: zero, local_normal: zero, height, stretch: F32::default() }
+    }
+}
+
+impl<S: Simd> OutermostFace<S> {
+    #[inline(always)]
+    pub fn offer(&mut self, local: Local<impl Values<S>>, face: Face<S>) {
+        let gradient = local.gradient(face.normal);
+        let scale = gradient.length().max(1e-30).reciprocal();
+        let further = (face.height * scale).greater(self.height);
+        further.set(&mut self.height, face.height * scale);
+        further.set(&mut self.stretch, scale);
+        further.set(&mut self.normal, gradient * scale);
+        further.set(&mut self.local_normal, face.normal);
+    }
+
+    /// `size` bounds the numbers that the height was worked out from.
+    #[inline(always)]
+    pub fn contact(&self, near: Vector<S>, size: F32<S>, material: F32<S>) -> Contact<S> {
+        Contact::new(self.normal.mul_add(-self.height, near), self.normal, size * (12.0 * ROUNDING), material)
     }
 }
 

@@ -17,10 +17,12 @@ pub enum Kind {
     Box,
     Cylinder,
     Cone,
+    /// A sphere, box or cylinder that dwarfs the scene beside it.
+    Vast,
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Triangle,
         Self::Sphere,
         Self::Ellipsoid,
@@ -29,6 +31,7 @@ impl Kind {
         Self::Box,
         Self::Cylinder,
         Self::Cone,
+        Self::Vast,
     ];
     /// A hit names its kind in the bits from here up, and its slot in the soup below [`Self::CUT`].
     pub const SHIFT: u32 = 28;
@@ -43,7 +46,7 @@ impl Kind {
 
 /// Every record begins with the primitive's place in the order of declaration, and its material.
 pub const HEADER: usize = 2;
-pub const MOST_ROWS: usize = 12;
+pub const MOST_ROWS: usize = 18;
 
 /// Primitives on their way into a soup: a box and a fixed number of values for each.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 //! Benthin and Wald, "Watertight ray/triangle intersection", 2013). The distance comes from a plane
 //! worked out in double precision, so triangles that share a plane give the very same distance.
 
-use super::contact::{Coat, Contact};
+use super::contact::{Coat, Contact, Facet};
 use super::primitive::{HEADER, Kind, Layout, Lowered, Primitive, Rays, Values};
 use super::soup::Soup;
 use crate::bvh::{Frustum, Leaf};
@@ -147,7 +147,7 @@ impl Primitive for Triangle {
             // A copy, so that plain triangles keep theirs in registers.
             let mut detailed = contact;
             vectorized!(S, add_details(soup, slots, &mut detailed, coat));
-            (contact.shading_normal, contact.bulge) = (detailed.shading_normal, detailed.bulge);
+            (contact.shading_normal, contact.facet) = (detailed.shading_normal, detailed.facet);
         }
         contact
     }
@@ -167,7 +167,15 @@ fn add_details<S: Simd>(soup: &Soup, slots: U32<S>, contact: &mut Contact<S>, co
         // How far the curved surface that the normals suggest lies above this one (Hanika, "Hacking
         // the shadow terminator", 2021).
         let heights = each_axis!(i => (corners[i] - contact.position).dot(normals[i]).max(0.0));
-        contact.bulge = blend(normals, weights * heights).dot(contact.normal);
+        let cosine = each_axis!(i => normals[i].dot(contact.normal)).abs().smallest();
+        let edges = each_axis!(i => { let edge = corners[(i + 1) % 3] - corners[i]; edge.dot(edge) });
+        // Normals that only rounding sets apart from the face's are the face's.
+        let is_curved = cosine.less(1.0 - 8.0 * ROUNDING);
+        contact.facet = Facet {
+            bulge: blend(normals, weights * heights).dot(contact.normal),
+            bend: (-cosine).mul_add(cosine, 1.0).sqrt().only(is_curved),
+            size: edges.largest().sqrt(),
+        };
         offset += CORNERS;
     }
     let Some(coat) = coat else { return };

@@ -21,7 +21,7 @@ pub struct Cone;
 
 /// One over a direction's component, kept finite so that no product with it is NaN.
 #[inline(always)]
-fn slowness<S: Simd>(component: F32<S>) -> F32<S> {
+pub fn slowness<S: Simd>(component: F32<S>) -> F32<S> {
     component.abs().max(1e-30).times_sign(component).reciprocal()
 }
 
@@ -44,7 +44,7 @@ fn round<S: Simd>(origin: Vector<S>, direction: Vector<S>) -> [F32<S>; 2] {
 
 /// Only `second` may be NaN.
 #[inline(always)]
-fn overlap<S: Simd>(first: [F32<S>; 2], second: [F32<S>; 2]) -> [F32<S>; 2] {
+pub fn overlap<S: Simd>(first: [F32<S>; 2], second: [F32<S>; 2]) -> [F32<S>; 2] {
     [first[0].max(second[0]), first[1].min(second[1])]
 }
 

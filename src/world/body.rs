@@ -3,10 +3,10 @@
 use super::cache::WorldCache;
 use super::rule::Rule;
 use super::sources::Sources;
-use crate::bvh::Tree;
-use crate::math::Frame;
+use crate::bvh::{Tree, Walker};
+use crate::math::{Bundle, Frame};
 use crate::scene::{Object, Scene};
-use crate::shape::{Kind, Shapes};
+use crate::shape::{Crossings, Kind, Shapes};
 use crate::simd::Simd;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -48,9 +48,22 @@ impl Body {
         Self {
             frame: sources.frame,
             bounds: bounds_of(shapes.iter().map(|shapes| &shapes.soup.tree)),
-            rule: (!object.terms.is_empty()).then(|| Rule::new(object)),
+            rule: (!object.terms.is_empty()).then(|| Rule::new(&scene.geometry, object, &sources.frame)),
             brightest_material: materials.max_by(|a, b| emission(a).total_cmp(&emission(b))).unwrap_or(0),
             shapes,
         }
+    }
+
+    /// Lists up to `most` of the places where live rays cross its primitives.
+    pub fn list_crossings<S: Simd>(
+        &self,
+        walker: &mut Walker,
+        bundles: &mut [Bundle<S>],
+        crossings: &mut Crossings,
+        most: usize,
+    ) {
+        crossings.begin(most);
+        walker.prepare(bundles, self.bounds);
+        self.shapes.iter().for_each(|shapes| shapes.list_crossings(walker, bundles, crossings));
     }
 }

@@ -2,9 +2,9 @@
 
 use super::body::Body;
 use super::rule::{FEW_TERMS, FLUSH, Method, Rule};
-use super::sweep::Sweep;
-use crate::bvh::Walker;
-use crate::math::{Bundle, ENDLESS, HitId, Query, RayPacket};
+use super::sweep::{Job, Sweep};
+use crate::bvh::{Walker, enter_box};
+use crate::math::{Bundle, DEAD, ENDLESS, HitId, Query, ROUNDING, RayPacket, Vector};
 use crate::scene::Operation;
 use crate::shape::{Kind, Span};
 use crate::simd::{F32, LANES, Mask, Simd, U32, vectorized};
@@ -16,6 +16,46 @@ pub struct Combiner<S: Simd> {
     /// Each packet's lanes that are left to the sweep.
     unsure: Vec<u8>,
     sweep: Sweep,
+    approaches: Vec<Approach<S>>,
+}
+
+/// A packet's rays are moved up to the result's box, so that telling flush faces from thin parts
+/// does not depend on how far away they started.
+#[derive(Clone, Copy)]
+struct Approach<S: Simd> {
+    /// How far each has been moved, and where it ended before.
+    step: F32<S>,
+    far: F32<S>,
+    /// The lanes that reach the box.
+    arrives: Mask<S>,
+    /// Bounds the numbers that a crossing's distance comes from, besides that distance.
+    size: F32<S>,
+}
+
+impl<S: Simd> Approach<S> {
+    #[inline(always)]
+    fn begin(rule: &Rule, packet: &mut RayPacket<S>) -> Self {
+        // Far more than the rounding in the step, so that a ray which was outside stays outside.
+        let margin = (packet.origin.abs().largest() + 1.0 + rule.reach / 32.0) * (4096.0 * ROUNDING);
+        let low = Vector::from(rule.bounds.low.as_vec3()) - margin;
+        let high = Vector::from(rule.bounds.high.as_vec3()) + margin;
+        packet.prepare();
+        let (step, arrives) = enter_box([low, high], packet.inverse, packet.shift, packet.far);
+        let (far, arrives) = (packet.far, arrives & step.less(packet.far));
+        packet.origin = packet.direction.mul_add(step.only(arrives), packet.origin);
+        packet.far = arrives.select(far - step, DEAD.into());
+        // Long operands round more coarsely, which the distance that has been skipped allowed for.
+        let size = packet.origin.abs().largest() + 1.0 + step.min(rule.reach / 32.0);
+        Self { step, far, arrives, size }
+    }
+
+    #[inline(always)]
+    fn end(&self, packet: &mut RayPacket<S>, query: Query) {
+        packet.far = match query {
+            Query::Occluded => (self.arrives & !packet.live()).select(DEAD.into(), self.far),
+            _ => (self.arrives & packet.has_hit()).select(packet.far + self.step, self.far),
+        };
+    }
 }
 
 impl<S: Simd> Combiner<S> {
@@ -27,21 +67,21 @@ impl<S: Simd> Combiner<S> {
         bundles: &mut [Bundle<S>],
         query: Query,
     ) {
-        if rule.method == Method::Sweep {
-            return self.sweep.trace(body, rule, walker, bundles, query, |_| u8::MAX);
-        }
-        let Self { spans, unsure, sweep } = self;
+        let Self { spans, unsure, sweep, approaches } = self;
+        approaches.clear();
         unsure.clear();
         unsure.resize(bundles.as_flattened().len(), 0);
         vectorized!(S, {
             for (packet, unsure) in bundles.as_flattened_mut().iter_mut().zip(&mut *unsure) {
-                if !packet.live().any() {
+                let approach = Approach::begin(rule, packet);
+                approaches.push(approach);
+                if rule.method == Method::Sweep || !packet.live().any() {
+                    *unsure = packet.live().bits();
                     continue;
                 }
                 spans.clear();
                 body.shapes.iter().for_each(|shapes| shapes.list_spans(packet, spans));
-                let [x, y, z] = packet.origin.0;
-                let size = x.abs().max(y.abs()).max(z.abs()) + 1.0;
+                let size = approach.size;
                 let found;
                 (found, *unsure) = match rule.method {
                     Method::Convex => (first_of_convex(spans, size), 0),
@@ -52,8 +92,14 @@ impl<S: Simd> Combiner<S> {
             }
         });
         if unsure.iter().any(|&lanes| lanes != 0) {
-            sweep.trace(body, rule, walker, bundles, query, |packet| unsure[packet]);
+            let size = |ray: usize| approaches[ray / LANES].size[ray % LANES];
+            sweep.trace(&Job { body, rule, query, wanted: unsure, size: &size }, walker, bundles);
         }
+        vectorized!(S, {
+            for (packet, approach) in bundles.as_flattened_mut().iter_mut().zip(&*approaches) {
+                approach.end(packet, query);
+            }
+        });
     }
 }
 
@@ -94,16 +140,20 @@ fn first_of_convex<S: Simd>(spans: &[Span<S>], size: F32<S>) -> Boundary<S> {
         // Of flush faces, the one written first shows.
         let is_flush = last_in.distance.at_most(enter) & entry.id[1].less(last_in.id[1]);
         last_in.replace(enter.greater(last_in.distance) | is_flush, entry);
-        first_out.replace(leave.less(first_out.distance), Boundary::new(leave, id));
+        let exit = Boundary::new(leave, id);
+        let is_flush = leave.at_most(first_out.distance) & exit.id[1].less(first_out.id[1]);
+        first_out.replace(leave.less(first_out.distance) | is_flush, exit);
         meets_all &= enter.at_most(leave);
     }
-    let is_thick =
-        (first_out.distance - last_in.distance).greater((size + last_in.distance.max(0.0)) * FLUSH);
+    let is_thick = (first_out.distance - last_in.distance)
+        .greater((size + last_in.distance.max(0.0)) * FLUSH)
+        | last_in.id[1].equals(first_out.id[1]);
     first_out.replace(last_in.distance.greater(0.0), last_in);
     Boundary { distance: first_out.distance.only(meets_all & is_thick), ..first_out }
 }
 
-/// Tries each end of each span. Also gives the lanes that meet flush faces, which it cannot settle.
+/// Tries each end of each span. Also gives the lanes that meet flush faces or thin operands, which
+/// it cannot settle.
 #[inline(always)]
 fn first_of_few<S: Simd>(
     rule: &Rule,
@@ -121,6 +171,7 @@ fn first_of_few<S: Simd>(
             }
             let margin = (size + distance) * FLUSH;
             let (near, far) = ((distance - margin).max(0.0), distance + margin);
+            unsure |= (tried & (span.leave - span.enter).less(margin * 2.0)).bits();
             let (mut insides, mut changes) = ([0; FEW_TERMS], 0);
             for other in spans {
                 let before = (other.enter.at_most(near) & near.less(other.leave)).bits();

@@ -27,8 +27,8 @@ pub struct Instances<'a> {
 
 impl<'a> Instances<'a> {
     pub fn new(geometry: &'a Geometry, frame: &Frame, bodies: &'a [Body]) -> Self {
-        let covers = bodies.iter().zip(&geometry.objects).map(|(body, object)| match &body.rule {
-            Some(rule) => vec![rule.bounds(geometry, object, &body.frame)],
+        let covers = bodies.iter().map(|body| match &body.rule {
+            Some(rule) => vec![rule.bounds],
             None => body.shapes.iter().flat_map(|shapes| shapes.soup.tree.top_boxes()).collect(),
         });
         let covers = covers.map(|mut cover| {

@@ -3,29 +3,33 @@
 use super::World;
 use super::nested::BODY;
 use crate::math::MISS;
+use crate::scene::Integrator;
 use crate::shade::{Emitters, Lamp};
-use crate::shape::{HEADER, Kind, Shapes, Triangle};
+use crate::shape::{HEADER, Kind, Shapes, Triangle, Vast};
 use glam::{Mat3, Vec3};
 
-/// Up to this many lights are each sampled at every hit: by the direct integrator, whose whole job
-/// that is, and by the path tracer.
-const MOST_GROUPS: [usize; 2] = [64, 6];
 /// Anything larger has a plane in it, and cannot be aimed at.
 const LARGEST_BALL: f32 = 1e12;
 
 impl World {
-    /// The lamps and, if `with_shapes`, every shape that glows.
-    pub(crate) fn emitters(&self, with_shapes: bool) -> &Emitters {
-        self.emitters[usize::from(with_shapes)].get_or_init(|| {
+    /// The lamps and, for the path tracer, every shape that glows.
+    pub(crate) fn emitters(&self, integrator: Integrator) -> &Emitters {
+        // Up to this many lights are each taken at every hit. A closed form never chooses among them.
+        let (slot, most_groups) = match integrator {
+            Integrator::PathTracer => (0, 6),
+            Integrator::AnalyticDirect => (1, usize::MAX),
+            _ => (2, 64),
+        };
+        self.emitters[slot].get_or_init(|| {
             let mut lamps = self.lamps.clone();
-            if with_shapes {
+            if integrator == Integrator::PathTracer {
                 self.root.shapes.iter().for_each(|shapes| self.add_glowing(shapes, &mut lamps));
                 self.add_glowing_instances(&mut lamps);
             }
             lamps.retain(|lamp| lamp.brightness() > 0.0);
             let sizes = self.soups().map(|soup| soup.tree.bounds[0].distance(soup.tree.bounds[1]));
             let size = sizes.filter(|&size| size < LARGEST_BALL).fold(1.0, f32::max);
-            Emitters::new(lamps, MOST_GROUPS[usize::from(with_shapes)], size)
+            Emitters::new(lamps, most_groups, size)
         })
     }
 
@@ -38,8 +42,10 @@ impl World {
                 if colour == Vec3::ZERO || order >= first_quad {
                     continue;
                 }
-                let centre = Vec3::from_slice(&record[HEADER..]);
-                let axes = || Mat3::from_cols_slice(&record[HEADER + 3..]).transpose().inverse();
+                let mut centre = Vec3::from_slice(&record[HEADER..]);
+                let axes = || {
+                    Mat3::from_cols_slice(&record[HEADER + 3..]).as_dmat3().transpose().inverse().as_mat3()
+                };
                 let radius = match shapes.kind {
                     Kind::Plane => continue,
                     // One with no area has no normal.
@@ -53,6 +59,11 @@ impl World {
                         continue;
                     }
                     Kind::Sphere => record[HEADER + 3],
+                    Kind::Vast => {
+                        let (anchor, kind) = Vast::anchor_and_kind(&record[HEADER..]);
+                        centre -= axes() * anchor;
+                        ball_around(kind, axes())
+                    }
                     kind => ball_around(kind, axes()),
                 };
                 lamps.extend((radius > 0.0).then(|| Lamp::ball(centre, radius * 1.0001, colour, order)));

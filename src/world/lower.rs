@@ -3,45 +3,60 @@
 use super::World;
 use super::body::{Body, bounds_of};
 use super::cache::WorldCache;
-use super::frame::choose_frame;
+use super::frame::{Viewpoint, choose_frame};
 use super::instances::Instances;
 use super::sources::Sources;
 use crate::math::Bounds;
 use crate::scene::{Form, InvalidScene, Light, Scene, limits};
-use crate::shade::{Lamp, Materials, Sky};
+use crate::shade::{Lamp, Materials, Prepared, Sky};
 use crate::shape::{Soup, Source};
 use crate::simd::{Backend, Kernel, Simd};
 use rayon::prelude::*;
 
-pub fn lower(scene: &Scene, backend: Backend, cache: Option<&WorldCache>) -> Result<World, InvalidScene> {
+pub fn lower(
+    scene: &Scene,
+    backend: Backend,
+    cache: Option<&WorldCache>,
+    prepared: &mut Prepared,
+) -> Result<World, InvalidScene> {
     scene.lights.iter().try_for_each(Light::validate)?;
     limits::check_magnitudes((scene.background.colour.as_dvec3() / 2.0).to_array())?;
     scene.background.map.iter().try_for_each(|map| limits::check_texture(map.size()))?;
-    Ok(backend.dispatch(Lowering { scene, backend, cache }))
+    Ok(backend.dispatch(Lowering { scene, backend, cache, prepared }))
 }
 
 struct Lowering<'a> {
     scene: &'a Scene,
     backend: Backend,
     cache: Option<&'a WorldCache>,
+    prepared: &'a mut Prepared,
 }
 
 impl Kernel for Lowering<'_> {
     type Output = World;
 
     fn run<S: Simd>(self) -> World {
-        let Self { scene, backend, cache } = self;
+        let Self { scene, backend, cache, prepared } = self;
         let geometry = &scene.geometry;
         let object_bounds = geometry.bounds_of_objects();
-        let bodies = geometry.objects.par_iter().map(|object| {
-            let sources =
-                Sources::new(scene, object, choose_frame(geometry, object, &object_bounds, 0.0), &[]);
-            Body::new::<S>(scene, object, &sources, cache)
-        });
+        let (viewpoint, viewpoints) = Viewpoint::in_each_object(scene);
+        let bodies = geometry.objects.par_iter().zip(&object_bounds).zip(viewpoints).map(
+            |((object, &bounds), viewpoint)| {
+                let frame = choose_frame(geometry, (object, bounds), &object_bounds, viewpoint, 0.0);
+                let sources = Sources::new(scene, object, frame, &[]);
+                Body::new::<S>(scene, object, &sources, cache)
+            },
+        );
         let bodies: Vec<Body> = bodies.collect();
 
         let lights = Bounds::of(scene.lights.iter().filter_map(Light::position));
-        let frame = choose_frame(geometry, &geometry.root, &object_bounds, lights.reach());
+        let frame = choose_frame(
+            geometry,
+            (&geometry.root, Bounds::EMPTY),
+            &object_bounds,
+            Some(viewpoint),
+            lights.reach(),
+        );
         let quads: Vec<&Light> =
             scene.lights.iter().filter(|light| matches!(light, Light::Quad { .. })).collect();
         let sources = Sources::new(scene, &geometry.root, frame, &quads);
@@ -52,6 +67,7 @@ impl Kernel for Lowering<'_> {
                     &scene.materials,
                     &quads.iter().map(|quad| quad.colour()).collect::<Vec<_>>(),
                     scene.view.gamma,
+                    &mut prepared.pyramids,
                 )
             },
         );
@@ -64,7 +80,7 @@ impl Kernel for Lowering<'_> {
         {
             lamp.order = order;
         }
-        let sky = Sky::new(&scene.background, scene.view.gamma);
+        let sky = Sky::new(&scene.background, scene.view.gamma, &mut prepared.maps);
         let runs = Sources::in_order(geometry, &geometry.root)
             .filter(|(item, _)| matches!(item.form, Form::Faces(_)));
         let meshes = runs
@@ -74,6 +90,7 @@ impl Kernel for Lowering<'_> {
         World {
             has_coats: materials.uses.textures
                 || geometry.meshes.iter().any(|mesh| !mesh.colours.values.is_empty()),
+            has_smooth_meshes: geometry.meshes.iter().any(|mesh| !mesh.normals.values.is_empty()),
             brightest: materials.brightest()
                 + sky.brightness()
                 + lamps.iter().map(Lamp::brightness).sum::<f32>(),

@@ -6,6 +6,7 @@ mod cast;
 mod combine;
 mod frame;
 mod instances;
+mod junctions;
 mod lights;
 mod lower;
 mod nested;
@@ -18,13 +19,14 @@ pub use cache::WorldCache;
 pub use cast::{Effort, Hit, Ray, Tracer};
 
 use crate::bvh::Walker;
-use crate::math::{Bundle, Frame, MISS, Query};
+use crate::math::{Bundle, Frame, MISS, Query, RayPacket};
 use crate::scene::{InvalidScene, Scene};
-use crate::shade::{Emitters, Lamp, Materials, Sky};
+use crate::shade::{Emitters, Lamp, Materials, Prepared, Sky};
 use crate::shape::Soup;
 use crate::simd::{Backend, Simd, vectorized};
 use body::Body;
 use glam::Vec3;
+use junctions::Junctions;
 use nested::{Inside, Nested};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -39,6 +41,7 @@ pub struct World {
     pub(crate) sky: Sky,
     /// Whether any shape has a texture or vertex colours.
     pub(crate) has_coats: bool,
+    pub(crate) has_smooth_meshes: bool,
     /// No light is brighter than this, which says how faint a path must be before it cannot show.
     pub(crate) brightest: f32,
     /// The shapes that are not in any object.
@@ -49,14 +52,15 @@ pub struct World {
     bounds: [Vec3; 2],
     /// The orders of each run of triangles that counts as one object.
     meshes: Vec<Range<u32>>,
-    /// For the direct integrator, and for the path tracer.
-    emitters: [OnceLock<Emitters>; 2],
+    /// For each of the physical integrators.
+    emitters: [OnceLock<Emitters>; 3],
 }
 
 /// One thread's working memory for queries.
 #[derive(Default)]
 pub(crate) struct Workspace<S: Simd> {
     pub walker: Walker,
+    pub junctions: Junctions<S>,
     inside: Inside<S>,
 }
 
@@ -68,7 +72,7 @@ impl World {
 
     /// Like [`World::new`], for a chosen back end.
     pub fn with_backend(scene: &Scene, backend: Backend) -> Result<Self, InvalidScene> {
-        lower::lower(scene, backend, None)
+        lower::lower(scene, backend, None, &mut Prepared::default())
     }
 
     /// The back end that traces this world.
@@ -88,6 +92,24 @@ impl World {
 
     /// Finds each live ray's closest hit.
     pub(crate) fn find_nearest<S: Simd>(&self, workspace: &mut Workspace<S>, bundles: &mut [Bundle<S>]) {
+        self.forget_hits(bundles);
+        self.trace(workspace, bundles, Query::Nearest);
+    }
+
+    /// The same, but where glass touches something it finds the surface that shows, and lists the
+    /// place in the workspace's `junctions`.
+    pub(crate) fn find_visible<S: Simd>(&self, workspace: &mut Workspace<S>, bundles: &mut [Bundle<S>]) {
+        if !self.materials.uses.glass {
+            return self.find_nearest(workspace, bundles);
+        }
+        self.forget_hits(bundles);
+        vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::begin_crowding));
+        self.trace(workspace, bundles, Query::NearestOfCrowd);
+        vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::end_crowding));
+        workspace.junctions.settle(self, &mut workspace.walker, &mut workspace.inside, bundles);
+    }
+
+    fn forget_hits<S: Simd>(&self, bundles: &mut [Bundle<S>]) {
         vectorized!(S, {
             for packet in bundles.as_flattened_mut() {
                 packet.forget_hits();
@@ -96,7 +118,6 @@ impl World {
                 }
             }
         });
-        self.trace(workspace, bundles, Query::Nearest);
     }
 
     /// Ends each live ray that hits anything.
@@ -115,7 +136,7 @@ impl World {
     }
 
     fn trace<S: Simd>(&self, workspace: &mut Workspace<S>, bundles: &mut [Bundle<S>], query: Query) {
-        let Workspace { walker, inside } = workspace;
+        let Workspace { walker, inside, .. } = workspace;
         walker.prepare(bundles, self.bounds);
         for shapes in &self.root.shapes {
             shapes.trace(walker, bundles, query);

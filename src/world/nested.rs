@@ -6,11 +6,30 @@ use crate::bvh::{Arrivals, Leaf, Leaves, Party, Visits, Walker};
 use crate::math::{
     BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector,
 };
-use crate::shape::{HEADER, Local, One, Soup, Values};
+use crate::shape::{Crossings, HEADER, Local, One, Soup, Values};
 use crate::simd::{F32, LANES, Mask, Simd, U32, set_bits, vectorized};
 
 /// Where an instance's record has its body's number.
 pub const BODY: usize = HEADER + Local::SIZE;
+
+/// A ray that has reached an instance's box. Sorting brings those of one body together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Arrival {
+    pub body: u32,
+    pub instance: u32,
+    pub ray: u32,
+}
+
+impl Arrival {
+    #[inline(always)]
+    pub fn new(instances: &Soup, ray: usize, leaf: Leaf) -> Self {
+        Self {
+            body: instances.record(leaf.first)[BODY].to_bits(),
+            instance: leaf.first as u32,
+            ray: ray as u32,
+        }
+    }
+}
 
 /// Working memory for the rays that are inside an instance.
 #[derive(Default)]
@@ -19,8 +38,7 @@ pub struct Inside<S: Simd> {
     bundles: Vec<Bundle<S>>,
     /// The local distance for each unit of distance outside.
     stretches: Vec<F32<S>>,
-    /// Each arrival's body, instance and ray.
-    arrivals: Vec<(u32, u32, u32)>,
+    arrivals: Vec<Arrival>,
     combiner: Combiner<S>,
     /// The work done inside for each ray outside, if it is being counted.
     work: Vec<u32>,
@@ -81,15 +99,90 @@ impl<S: Simd> Inside<S> {
         self.stretches[packet] = stretch.only(live & far.greater(0.0));
     }
 
+    /// Takes in the rays of `group`, which have all reached one body, and returns how many bundles
+    /// they fill.
+    #[inline(always)]
+    fn enter_each(&mut self, instances: &Soup, group: &[Arrival], packets: &[RayPacket<S>]) -> usize {
+        let bundles = group.len().div_ceil(BUNDLE_RAYS);
+        self.make_room(bundles);
+        for index in 0..bundles * BUNDLE_PACKETS {
+            let members = group.get(index * LANES..).unwrap_or_default();
+            if members.is_empty() {
+                self.bundles.as_flattened_mut()[index].far = DEAD.into();
+                continue;
+            }
+            let (mut rays, mut far, mut slots) =
+                ([Vector::default(); 2], F32::default(), U32::splat(members[0].instance));
+            for (lane, &Arrival { instance, ray, .. }) in (0..LANES).zip(members) {
+                let (packet, from) = (&packets[ray as usize / LANES], ray as usize % LANES);
+                rays[0].set_lane(lane, packet.origin.lane(from));
+                rays[1].set_lane(lane, packet.direction.lane(from));
+                (far[lane], slots[lane]) = (packet.far[from], instance);
+            }
+            let records = [instances.gather(slots, 0), instances.gather(slots, LANES)];
+            self.enter(index, Local(&records.as_flattened()[HEADER..]), rays, far, far.greater(0.0));
+        }
+        bundles
+    }
+
+    /// Tells `found` of each surface of `body` that the rays of `group` cross, with its distance
+    /// outside. Of a combination, only the first counts.
+    pub fn list(
+        &mut self,
+        (instances, body): (&Soup, &Body),
+        group: &[Arrival],
+        packets: &[RayPacket<S>],
+        crossings: &mut Crossings,
+        found: &mut dyn FnMut(Arrival, f32, HitId),
+    ) {
+        vectorized!(S, {
+            let bundles = self.enter_each(instances, group, packets);
+            if body.rule.is_some() {
+                self.trace(body, bundles, Query::Nearest, &|_| 0);
+                for (index, members) in group.chunks(LANES).enumerate() {
+                    let ((hit, distance), rays) =
+                        (self.hits(index, Query::Nearest), &self.bundles.as_flattened()[index]);
+                    for lane in set_bits(hit.bits()) {
+                        found(
+                            members[lane],
+                            distance[lane],
+                            HitId { primitive: rays.primitive[lane], order: rays.order[lane] },
+                        );
+                    }
+                }
+                return;
+            }
+            body.list_crossings(&mut self.walker, &mut self.bundles[..bundles], crossings, usize::MAX);
+            for crossing in &crossings.list {
+                let ray = crossing.ray as usize;
+                found(group[ray], crossing.distance / self.stretches[ray / LANES][ray % LANES], crossing.id);
+            }
+        });
+    }
+
     /// `outer_ray` says which ray outside each one inside is.
     #[inline(never)]
     fn trace(&mut self, body: &Body, bundles: usize, query: Query, outer_ray: &dyn Fn(usize) -> usize) {
         let (walker, bundles) = (&mut self.walker, &mut self.bundles[..bundles]);
+        let notes_crowds = query == Query::NearestOfCrowd;
+        if notes_crowds {
+            vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::begin_crowding));
+        }
         if let Some(rule) = &body.rule {
-            self.combiner.trace(body, rule, walker, bundles, query);
+            // A combination settles its own flush faces.
+            self.combiner.trace(
+                body,
+                rule,
+                walker,
+                bundles,
+                if notes_crowds { Query::Nearest } else { query },
+            );
         } else {
             walker.prepare(bundles, body.bounds);
             body.shapes.iter().for_each(|shapes| shapes.trace(walker, bundles, query));
+            if notes_crowds {
+                vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::end_crowding));
+            }
         }
         for (ray, work) in walker.visits.iter_mut().flat_map(|visits| visits.per_ray.drain(..)).enumerate() {
             self.work.resize(self.work.len().max(outer_ray(ray) + 1), 0);
@@ -101,7 +194,7 @@ impl<S: Simd> Inside<S> {
     #[inline(always)]
     fn hits(&self, packet: usize, query: Query) -> (Mask<S>, F32<S>) {
         let (rays, stretch) = (&self.bundles.as_flattened()[packet], self.stretches[packet]);
-        let hit = if query == Query::Nearest { rays.has_hit() } else { !rays.live() };
+        let hit = if query == Query::Occluded { !rays.live() } else { rays.has_hit() };
         (hit & stretch.greater(0.0), rays.far / stretch)
     }
 }
@@ -125,7 +218,7 @@ impl<S: Simd> Leaves<S> for Nested<'_, S> {
                 .trace(&self.bodies[record[BODY].to_bits() as usize], 1, query, &|ray| party.first_ray + ray);
             for (index, packet) in bundle.iter_mut().enumerate() {
                 let (hit, distance) = inside.hits(index, query);
-                let hit = if query == Query::Nearest { hit & packet.in_range(distance) } else { hit };
+                let hit = if query == Query::Occluded { hit } else { hit & packet.in_range(distance) };
                 let taken = packet.record(
                     query,
                     hit,
@@ -133,6 +226,9 @@ impl<S: Simd> Leaves<S> for Nested<'_, S> {
                     [inside.bundles[0][index].primitive, record[0].to_bits().into()],
                 );
                 taken.set(&mut packet.instance, leaf.first as u32);
+                if query == Query::NearestOfCrowd {
+                    packet.mark_crowded(taken & inside.bundles[0][index].is_crowded());
+                }
             }
         });
     }
@@ -141,50 +237,32 @@ impl<S: Simd> Leaves<S> for Nested<'_, S> {
         let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
         let mut sorted = std::mem::take(&mut inside.arrivals);
         sorted.clear();
-        sorted.extend(arrivals.iter().map(|(ray, leaf)| {
-            (instances.record(leaf.first)[BODY].to_bits(), leaf.first as u32, ray as u32)
-        }));
+        sorted.extend(arrivals.iter().map(|(ray, leaf)| Arrival::new(instances, ray, leaf)));
         sorted.sort_unstable();
-        inside.make_room(Arrivals::MOST.div_ceil(BUNDLE_RAYS));
-        for group in sorted.chunk_by(|a, b| a.0 == b.0) {
-            let bundles = group.len().div_ceil(BUNDLE_RAYS);
+        for group in sorted.chunk_by(|a, b| a.body == b.body) {
             vectorized!(S, {
-                for index in 0..bundles * BUNDLE_PACKETS {
-                    let members = group.get(index * LANES..).unwrap_or_default();
-                    if members.is_empty() {
-                        inside.bundles.as_flattened_mut()[index].far = DEAD.into();
-                        continue;
-                    }
-                    let (mut rays, mut far, mut slots) =
-                        ([Vector::default(); 2], F32::default(), U32::splat(members[0].1));
-                    for (lane, &(_, slot, ray)) in (0..LANES).zip(members) {
-                        let (packet, from) = (&packets[ray as usize / LANES], ray as usize % LANES);
-                        rays[0].set_lane(lane, packet.origin.lane(from));
-                        rays[1].set_lane(lane, packet.direction.lane(from));
-                        (far[lane], slots[lane]) = (packet.far[from], slot);
-                    }
-                    let records = [instances.gather(slots, 0), instances.gather(slots, LANES)];
-                    inside.enter(
-                        index,
-                        Local(&records.as_flattened()[HEADER..]),
-                        rays,
-                        far,
-                        far.greater(0.0),
-                    );
-                }
-                let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.2 as usize);
-                inside.trace(&self.bodies[group[0].0 as usize], bundles, query, &outer_ray);
+                let bundles = inside.enter_each(instances, group, packets);
+                let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
+                inside.trace(&self.bodies[group[0].body as usize], bundles, query, &outer_ray);
                 for (index, members) in group.chunks(LANES).enumerate() {
                     let (hit, distance) = inside.hits(index, query);
                     for lane in set_bits(hit.bits()) {
-                        let (_, slot, ray) = members[lane];
+                        let Arrival { instance: slot, ray, .. } = members[lane];
                         let (packet, to) = (&mut packets[ray as usize / LANES], ray as usize % LANES);
-                        let primitive = inside.bundles.as_flattened()[index].primitive[lane];
-                        let id = HitId { primitive, order: instances.record(slot as usize)[0].to_bits() };
+                        let inner = &inside.bundles.as_flattened()[index];
+                        let id = HitId {
+                            primitive: inner.primitive[lane],
+                            order: instances.record(slot as usize)[0].to_bits(),
+                        };
                         if query == Query::Occluded {
                             packet.far[to] = DEAD;
                         } else if packet.record_lane(query, to, distance[lane], id) {
                             packet.instance[to] = slot;
+                            if query == Query::NearestOfCrowd {
+                                packet.mark_crowded(Mask::from_bits(
+                                    (inner.is_crowded().bits() >> lane & 1) << to,
+                                ));
+                            }
                         }
                     }
                 }

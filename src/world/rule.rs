@@ -2,10 +2,11 @@
 
 use super::frame::REACH;
 use crate::math::{Bounds, Frame, ROUNDING};
-use crate::scene::{Form, Geometry, Object, Operation, Solid, Term};
-use glam::{DAffine3, DVec3};
+use crate::scene::{Geometry, Object, Operation, Term};
+use glam::DVec3;
 
-/// Crossings this close, relative to the coordinates, are at one place: so flush faces cancel.
+/// Crossings this close, relative to the coordinates, are at one place: so flush faces cancel. The
+/// two sides of one operand never do, however thin it is.
 pub const FLUSH: f32 = 128.0 * ROUNDING;
 /// Up to this many terms, comparing every operand with every other is quicker than sorting.
 pub const FEW_TERMS: usize = 12;
@@ -25,49 +26,29 @@ pub struct Rule {
     /// The operand of each primitive, by its order.
     pub operands: Vec<u32>,
     pub method: Method,
+    /// A box around the result, in the body's frame.
+    pub bounds: Bounds,
+    /// No coordinate of an operand that has bounds is larger than this.
+    pub reach: f32,
 }
 
 impl Rule {
-    pub fn new(object: &Object) -> Self {
+    pub fn new(geometry: &Geometry, object: &Object, frame: &Frame) -> Self {
         let operands = object.items.iter().flat_map(|item| std::iter::repeat_n(item.term, item.range.len()));
-        let only_intersects = object.terms.iter().all(|term| {
-            term.operation.is_none_or(|operation| operation == Operation::Intersection && term.children > 0)
-        });
-        let method = match object.items.iter().any(|item| matches!(item.form, Form::Faces(_))) {
-            false if only_intersects => Method::Convex,
+        let method = match object.has_faces() {
+            _ if object.is_convex() => Method::Convex,
             false if object.terms.len() <= FEW_TERMS => Method::Few,
             _ => Method::Sweep,
         };
-        Self { terms: object.terms.clone(), operands: operands.collect(), method }
-    }
-
-    /// A box around the result, in `frame`.
-    pub fn bounds(&self, geometry: &Geometry, object: &Object, frame: &Frame) -> Bounds {
-        let (everywhere, to_frame) =
-            (Bounds::around(DVec3::ZERO, DVec3::splat(REACH)), frame.after(&DAffine3::IDENTITY));
-        let is_intersection =
-            |term: &Term| term.operation == Some(Operation::Intersection) && term.children > 0;
-        let mut boxes: Vec<_> = self
-            .terms
-            .iter()
-            .map(|term| if is_intersection(term) { everywhere } else { Bounds::EMPTY })
-            .collect();
-        for item in &object.items {
-            let own = item.range.clone().map(|index| match item.form {
-                Form::Solid(Solid::Plane) => everywhere,
-                _ => geometry.primitive_bounds(item, index, &[]).transformed(&to_frame),
-            });
-            boxes[item.term as usize] = own.fold(boxes[item.term as usize], Bounds::union);
+        let everywhere = Bounds::around(DVec3::ZERO, DVec3::splat(REACH));
+        let sample = geometry.sample_bounds(object, &[]).into_iter().fold(Bounds::EMPTY, Bounds::union);
+        Self {
+            terms: object.terms.clone(),
+            operands: operands.collect(),
+            method,
+            bounds: frame.bounds(geometry.combination_bounds(object)).intersection(everywhere),
+            reach: frame.bounds(sample).reach() as f32,
         }
-        for (index, term) in self.terms.iter().enumerate().skip(1).rev() {
-            let (own, parent) = (boxes[index], &mut boxes[term.parent as usize]);
-            match self.terms[term.parent as usize].operation {
-                Some(Operation::Intersection) => *parent = parent.intersection(own),
-                Some(Operation::Difference) if term.place > 0 => {}
-                _ => *parent = parent.union(own),
-            }
-        }
-        boxes[0]
     }
 
     /// Adds `step` to a term's count, and carries any change of inside and outside to the root.

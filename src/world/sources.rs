@@ -2,10 +2,11 @@
 
 use super::frame::REACH;
 use crate::math::{Bounds, Frame};
-use crate::scene::{Form, Geometry, Item, Light, Mesh, Object, Scene, Solid};
-use crate::shape::{Details, Kind, Local, Lowered, Source, Sphere, Triangle};
+use crate::scene::{Form, Geometry, Item, Light, Material, Mesh, Object, Primitive, Scene, Solid, Texture};
+use crate::shape::{Details, Kind, Local, Lowered, Source, Sphere, Triangle, Vast};
 use bytemuck::{bytes_of, cast_slice};
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
+use std::ops::Range;
 use twox_hash::XxHash3_128;
 
 /// Primitives whose vertices fit the level 1 cache together.
@@ -17,6 +18,8 @@ enum Pool<'a> {
     Faces(&'a Mesh),
     Spheres(&'a [[f64; 4]]),
     Solid(Solid),
+    /// With the distance after which its texture repeats: zero with none, infinite if it never does.
+    Plane(f64),
     Quad(&'a DVec3, &'a [DVec3; 2]),
 }
 
@@ -74,7 +77,8 @@ impl<'a> Sources<'a> {
             (&scene.geometry, Kind::ALL.map(|_| Vec::new()), Details::default());
         let mut add = |kind: Kind, run: Run<'a>| {
             let runs = &mut runs[kind as usize];
-            runs.push(Run { first: runs.last().map_or(0, Run::end), ..run });
+            let first = runs.last().map_or(0, Run::end);
+            runs.extend((run.count > 0).then_some(Run { first, ..run }));
         };
         // An object may be repainted with any material.
         let any_textured = !std::ptr::eq(object, &geometry.root) && scene.has_textures;
@@ -96,20 +100,43 @@ impl<'a> Sources<'a> {
                     (Kind::Ellipsoid, Pool::Spheres(&geometry.spheres))
                 }
                 Form::Spheres => (Kind::Sphere, Pool::Spheres(&geometry.spheres)),
+                Form::Solid(Solid::Plane) if any_textured => (Kind::Plane, Pool::Plane(f64::INFINITY)),
+                Form::Solid(Solid::Plane) => {
+                    (Kind::Plane, Pool::Plane(period(&scene.materials[material as usize])))
+                }
+                Form::Solid(solid) if Vast::suits(solid, &frame.after(transform)) => {
+                    (Kind::Vast, Pool::Solid(solid))
+                }
                 Form::Solid(solid) => (kind_of(solid), Pool::Solid(solid)),
             };
-            add(
-                kind,
+            let run = |range: Range<u32>| {
+                let order = order + range.start - item.range.start;
                 Run {
                     pool,
                     transform,
-                    start: item.range.start,
+                    start: range.start,
                     first: 0,
                     order,
-                    count: item.range.len() as u32,
+                    count: range.len() as u32,
                     material,
-                },
-            );
+                }
+            };
+            let mut start = item.range.start;
+            if item.form == Form::Spheres {
+                let least = Vast::RADIUS / frame.scale / transform.matrix3.x_axis.length();
+                for index in
+                    item.range.clone().filter(|&index| geometry.spheres[index as usize][3].abs() >= least)
+                {
+                    if let Some(Primitive::Ellipsoid(placed)) = geometry.primitive(item, index)
+                        && Vast::suits(Solid::Sphere, &frame.after(&placed))
+                    {
+                        add(kind, run(start..index));
+                        add(Kind::Vast, run(index..index + 1));
+                        start = index + 1;
+                    }
+                }
+            }
+            add(kind, run(start..item.range.end));
         }
         let first_quad =
             object.items.iter().map(|item| item.range.len() as u32).sum::<u32>() + object.instances as u32;
@@ -131,6 +158,24 @@ impl<'a> Sources<'a> {
         );
         (!runs.is_empty()).then_some(KindSource { frame: self.frame, kind, runs, details })
     }
+}
+
+fn period(material: &Material) -> f64 {
+    match material.textures.as_deref().map(|textures| (&textures.colour, &textures.metallic_roughness)) {
+        None => 0.0,
+        Some((Some(Texture::Checker { count, .. }), None)) => 2.0 / f64::from(*count),
+        Some((Some(Texture::Image(_)) | None, Some(Texture::Image(_)) | None)) => 1.0,
+        Some(_) => f64::INFINITY,
+    }
+}
+
+/// Slides a plane along itself, by whole periods, if the point that gave it is far from the origin.
+fn centre_plane(transform: &DAffine3, period: f64) -> DAffine3 {
+    const FAR: f64 = 64.0;
+    let foot = transform.inverse().translation.with_z(0.0);
+    let slide = if period > 0.0 { (foot / period).round() * period } else { foot };
+    let is_far = slide.is_finite() && transform.transform_vector3(slide).length() > FAR;
+    if is_far { *transform * DAffine3::from_translation(slide) } else { *transform }
 }
 
 fn kind_of(solid: Solid) -> Kind {
@@ -172,7 +217,8 @@ impl KindSource<'_> {
                 Pool::Spheres(all) => {
                     hasher.write(cast_slice(&all[run.start as usize..][..run.count as usize]))
                 }
-                Pool::Solid(_) => {}
+                Pool::Solid(solid) => hasher.write(&[solid as u8]),
+                Pool::Plane(period) => hasher.write(bytes_of(&period)),
                 Pool::Quad(&corner, &[first, second]) => hasher.write(bytes_of(&[corner, first, second])),
             }
         }
@@ -239,18 +285,30 @@ impl KindSource<'_> {
                     } else {
                         let placed =
                             DAffine3::from_mat3_translation(transform.matrix3 * radius.abs(), centre);
-                        Local::lower(&placed, Solid::Sphere.bounds(&placed), order, material, lowered);
+                        self.lower_solid(Solid::Sphere, &placed, order, material, lowered);
                     }
                 }
             }
-            Pool::Solid(solid) => {
-                let bounds = if solid == Solid::Plane {
-                    Bounds::around(DVec3::ZERO, DVec3::splat(REACH))
-                } else {
-                    solid.bounds(transform)
-                };
-                Local::lower(transform, bounds, run.order, material, lowered);
+            Pool::Solid(solid) => self.lower_solid(solid, transform, run.order, material, lowered),
+            Pool::Plane(period) => {
+                let everywhere = Bounds::around(DVec3::ZERO, DVec3::splat(REACH));
+                Local::lower(&centre_plane(transform, period), everywhere, run.order, material, lowered);
             }
+        }
+    }
+
+    fn lower_solid(
+        &self,
+        solid: Solid,
+        transform: &DAffine3,
+        order: u32,
+        material: u32,
+        lowered: &mut Lowered,
+    ) {
+        if self.kind == Kind::Vast {
+            Vast::lower(solid, transform, order, material, lowered);
+        } else {
+            Local::lower(transform, solid.bounds(transform), order, material, lowered);
         }
     }
 }
@@ -313,7 +371,7 @@ impl Source for KindSource<'_> {
                         (a.min(b).min(c) + a.max(b).max(c)) * 0.5
                     }
                     Pool::Spheres(all) => DVec3::from_slice(&all[index]),
-                    Pool::Solid(_) => DVec3::ZERO,
+                    Pool::Solid(_) | Pool::Plane(_) => DVec3::ZERO,
                     Pool::Quad(&corner, _) => corner,
                 };
                 *centre = (transform.transform_point3(local).as_vec3() * 2.0).extend(0.0).to_array();

@@ -4,7 +4,7 @@ use super::World;
 use super::body::Body;
 use super::nested::BODY;
 use crate::math::{MISS, ROUNDING, RayPacket, Vector};
-use crate::shape::{Coat, Contact, HEADER, Kind, Local, Soup};
+use crate::shape::{Coat, Contact, Facet, HEADER, Kind, Local, Soup};
 use crate::simd::{LANES, Mask, Simd, U32, set_bits, vectorized};
 
 /// The share of its length by which a hit is pulled back along its ray. That is more than the error
@@ -78,7 +78,11 @@ impl World {
             let shading_normal = local.gradient(inner.shading_normal).unit();
             let found = Contact {
                 shading_normal,
-                bulge: inner.bulge * stretch,
+                facet: Facet {
+                    bulge: inner.facet.bulge * stretch,
+                    size: inner.facet.size * stretch,
+                    ..inner.facet
+                },
                 ..Contact::new(position, normal, error, material)
             };
             if first {
@@ -87,8 +91,7 @@ impl World {
                 placed.set(contact, found)
             }
             if let Some(coat) = coat {
-                let [across, along] = normal.tangents();
-                inner_coat.density *= local.vector(across).cross(local.vector(along)).length().sqrt();
+                inner_coat.density *= local.stretch_across(normal);
                 placed.set(coat, inner_coat);
             }
         });

@@ -5,13 +5,17 @@ use super::body::Body;
 use super::rule::{FLUSH, Rule, is_inside};
 use crate::bvh::Walker;
 use crate::math::{Bundle, DEAD, ENDLESS, HitId, Query};
-use crate::shape::{Crossing, Kind};
+use crate::shape::{Crossing, Crossings, Kind};
 use crate::simd::{F32, LANES, Simd};
+use std::ops::Range;
+
+/// Rays that have more crossings than this between them are taken in turns.
+const MOST_CROSSINGS: usize = 1 << 19;
 
 /// Working memory.
 #[derive(Default)]
 pub struct Sweep {
-    crossings: Vec<Crossing>,
+    crossings: Crossings,
     sorted: Vec<Crossing>,
     /// Where each ray's crossings end in `sorted`.
     ends: Vec<usize>,
@@ -20,45 +24,64 @@ pub struct Sweep {
     counts: Vec<i32>,
 }
 
+pub struct Job<'a> {
+    pub body: &'a Body,
+    pub rule: &'a Rule,
+    pub query: Query,
+    /// The lanes of each packet to trace.
+    pub wanted: &'a [u8],
+    /// For each ray, what bounds the numbers that its crossings come from.
+    pub size: &'a dyn Fn(usize) -> f32,
+}
+
 impl Sweep {
-    /// `wanted` gives the lanes of each packet to trace.
-    pub fn trace<S: Simd>(
+    pub fn trace<S: Simd>(&mut self, job: &Job, walker: &mut Walker, bundles: &mut [Bundle<S>]) {
+        self.counts.resize(self.counts.len().max(job.rule.terms.len()), 0);
+        self.trace_some(job, walker, bundles, 0..job.wanted.len() * LANES);
+    }
+
+    fn trace_some<S: Simd>(
         &mut self,
-        body: &Body,
-        rule: &Rule,
+        job: &Job,
         walker: &mut Walker,
         bundles: &mut [Bundle<S>],
-        query: Query,
-        wanted: impl Fn(usize) -> u8,
+        rays: Range<usize>,
     ) {
         // Only the crossings beyond a ray's end tell whether it ends inside a mesh.
-        let has_mesh = body.shapes.iter().any(|shapes| shapes.kind == Kind::Triangle);
+        let has_mesh = job.body.shapes.iter().any(|shapes| shapes.kind == Kind::Triangle);
         self.fars.clear();
         for (index, packet) in bundles.as_flattened_mut().iter_mut().enumerate() {
             self.fars.push(*packet.far.lanes());
             packet.far = F32::new(std::array::from_fn(|lane| match packet.far[lane] {
-                _ if wanted(index) >> lane & 1 == 0 => DEAD,
-                far if has_mesh && far > 0.0 => ENDLESS,
+                _ if job.wanted[index] >> lane & 1 == 0 || !rays.contains(&(index * LANES + lane)) => DEAD,
+                _ if has_mesh => ENDLESS,
                 far => far * 1.001,
             }));
         }
-        self.crossings.clear();
-        walker.prepare(bundles, body.bounds);
-        body.shapes.iter().for_each(|shapes| shapes.list_crossings(walker, bundles, &mut self.crossings));
-        self.sort_by_ray(self.fars.len() * LANES);
-        self.counts.resize(self.counts.len().max(rule.terms.len()), 0);
+        let most = if rays.len() > 1 { MOST_CROSSINGS } else { usize::MAX };
+        job.body.list_crossings(walker, bundles, &mut self.crossings, most);
+        bundles
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(&self.fars)
+            .for_each(|(packet, &far)| packet.far = F32::new(far));
+        if self.crossings.count > most {
+            let each = (rays.len() / (2 * self.crossings.count.div_ceil(most))).max(1);
+            for first in rays.clone().step_by(each) {
+                self.trace_some(job, walker, bundles, first..rays.end.min(first + each));
+            }
+            return;
+        }
 
+        self.sort_by_ray(rays.end);
         let mut start = 0;
-        for (index, packet) in bundles.as_flattened_mut().iter_mut().enumerate() {
-            packet.far = F32::new(self.fars[index]);
-            for (lane, &end) in (0..LANES).zip(&self.ends[index * LANES..]) {
-                let crossings = &mut self.sorted[std::mem::replace(&mut start, end)..end];
-                if !crossings.is_empty()
-                    && let size = packet.origin.lane(lane).abs().max_element() + 1.0
-                    && let Some((distance, id)) = first_boundary(rule, crossings, size, &mut self.counts)
-                {
-                    packet.record_lane(query, lane, distance, id);
-                }
+        for ray in rays {
+            let crossings = &mut self.sorted[std::mem::replace(&mut start, self.ends[ray])..self.ends[ray]];
+            if !crossings.is_empty()
+                && let Some((distance, id)) =
+                    first_boundary(job.rule, crossings, (job.size)(ray), &mut self.counts)
+            {
+                bundles.as_flattened_mut()[ray / LANES].record_lane(job.query, ray % LANES, distance, id);
             }
         }
     }
@@ -66,15 +89,32 @@ impl Sweep {
     fn sort_by_ray(&mut self, rays: usize) {
         self.ends.clear();
         self.ends.resize(rays, 0);
-        self.crossings.iter().for_each(|crossing| self.ends[crossing.ray as usize] += 1);
+        self.crossings.list.iter().for_each(|crossing| self.ends[crossing.ray as usize] += 1);
         let mut total = 0;
         self.ends.iter_mut().for_each(|count| total += std::mem::replace(count, total));
-        self.sorted.clone_from(&self.crossings);
-        for &crossing in &self.crossings {
+        self.sorted.clone_from(&self.crossings.list);
+        for &crossing in &self.crossings.list {
             self.sorted[self.ends[crossing.ray as usize]] = crossing;
             self.ends[crossing.ray as usize] += 1;
         }
     }
+}
+
+/// Cuts the crossings at one place in two, in the middle of the first operand that is both entered
+/// and left there, so that what lies inside that one counts.
+fn split_inside_thin(place: &[Crossing], operand: impl Fn(&Crossing) -> usize) -> [&[Crossing]; 2] {
+    let middle =
+        place.iter().enumerate().take(16).filter(|(_, entry)| entry.enters).find_map(|(index, entry)| {
+            let exit = place[index + 1..]
+                .iter()
+                .take(16)
+                .find(|exit| !exit.enters && operand(exit) == operand(entry))?;
+            Some(entry.distance.midpoint(exit.distance))
+        });
+    let is_before = |crossing: &Crossing| {
+        middle.is_some_and(|middle| (crossing.distance, !crossing.enters) < (middle, true))
+    };
+    place.split_at(place.partition_point(is_before)).into()
 }
 
 /// Goes along one ray from its far end, and keeps the nearest place where the result changes.
@@ -85,10 +125,13 @@ fn first_boundary(
     counts: &mut [i32],
 ) -> Option<(f32, HitId)> {
     crossings
-        .sort_unstable_by_key(|crossing| (crossing.distance.to_bits(), crossing.id.order, !crossing.enters));
+        .sort_unstable_by_key(|crossing| (crossing.distance.to_bits(), !crossing.enters, crossing.id.order));
     let operand = |crossing: &Crossing| rule.operands[crossing.id.order as usize] as usize;
     let (root, mut found) = (&rule.terms[0], None);
-    for place in crossings.chunk_by(|a, b| b.distance - a.distance <= FLUSH * (size + a.distance)).rev() {
+    let places = crossings.chunk_by(|a, b| b.distance - a.distance <= FLUSH * (size + a.distance));
+    for place in
+        places.flat_map(|place| split_inside_thin(place, operand)).filter(|place| !place.is_empty()).rev()
+    {
         let (inside_beyond, mut cause) = (is_inside(root, counts[0]), &place[0]);
         for (index, crossing) in place.iter().enumerate().rev() {
             // Both triangles at an edge report the one crossing.

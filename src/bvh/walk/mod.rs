@@ -9,6 +9,7 @@ mod stream;
 
 pub use bundle::{live_packets, packet_flags};
 pub use frustum::Frustum;
+pub use slab::enter as enter_box;
 pub use stream::Arrivals;
 
 use super::tree::{Child, Leaf, Node, Tree};

@@ -9,9 +9,9 @@ use crate::scene::{Form, Geometry, Mesh, Placement, require};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use std::sync::Arc;
 
-/// A list of vertices that is still growing, with the triangles made from it.
+/// A list of vertices that is still growing, with the triangles made from it. The geometry holds
+/// it from the start, since a combination looks at its operands as they come.
 struct List {
-    mesh: Mesh,
     /// The mesh's place in the geometry.
     index: u32,
     /// The largest magnitude of any coordinate.
@@ -29,14 +29,8 @@ pub struct Lists {
 
 impl Lists {
     pub fn new(geometry: &mut Geometry, chunks: &[Chunk]) -> Self {
-        let mut list = |keyword| List {
-            mesh: Mesh::default(),
-            index: geometry.add_mesh(Arc::default()),
-            reach: 0.0,
-            keyword,
-        };
-        let mut lists =
-            Self { plain: list("vertex"), smooth: list("vertexnormal"), textured: list("vertex") };
+        let mut list = |keyword| List { index: geometry.add_mesh(Arc::default()), reach: 0.0, keyword };
+        let lists = Self { plain: list("vertex"), smooth: list("vertexnormal"), textured: list("vertex") };
         let (mut vertices, mut spheres) = (0, 0);
         for statement in chunks.iter().flat_map(|chunk| &chunk.statements) {
             match statement.command {
@@ -46,36 +40,37 @@ impl Lists {
             }
         }
         geometry.spheres.reserve(spheres);
-        lists.plain.mesh.positions.reserve(vertices);
-        lists.plain.mesh.faces.reserve(chunks.iter().map(|chunk| chunk.indices.len() / 3).sum());
+        lists.plain.mesh(geometry).positions.reserve(vertices);
+        lists.plain.mesh(geometry).faces.reserve(chunks.iter().map(|chunk| chunk.indices.len() / 3).sum());
         lists
     }
 
-    pub fn finish(mut self, geometry: &mut Geometry) {
-        let Mesh { positions, colours, .. } = &mut self.plain.mesh;
+    pub fn finish(self, geometry: &mut Geometry) {
+        let Mesh { positions, colours, .. } = self.plain.mesh(geometry);
         if !colours.values.is_empty() {
             colours.values.resize(positions.len(), Vec3::ONE);
-        }
-        for list in [self.plain, self.smooth, self.textured] {
-            geometry.meshes[list.index as usize] = Arc::new(list.mesh);
         }
     }
 }
 
 impl List {
+    fn mesh<'a>(&self, geometry: &'a mut Geometry) -> &'a mut Mesh {
+        Arc::make_mut(&mut geometry.meshes[self.index as usize])
+    }
+
     /// `last` is the largest index in `faces`.
     fn add_faces(
-        &mut self,
+        &self,
         faces: &[[u32; 3]],
         last: f64,
         geometry: &mut Geometry,
         placement: Placement,
     ) -> Outcome {
-        check_index(last, self.mesh.positions.len(), self.keyword)?;
-        let first = self.mesh.faces.len();
-        geometry.add_faces(self.index, first..first + faces.len(), self.reach, placement)?;
-        self.mesh.faces.extend_from_slice(faces);
-        Ok(())
+        let mesh = self.mesh(geometry);
+        check_index(last, mesh.positions.len(), self.keyword)?;
+        let first = mesh.faces.len();
+        mesh.faces.extend_from_slice(faces);
+        Ok(geometry.add_faces(self.index, first..first + faces.len(), self.reach, placement)?)
     }
 }
 
@@ -102,7 +97,9 @@ impl Interpreter<'_> {
     pub(super) fn add_vertices(&mut self, coordinates: &[f64], reach: f64) -> Outcome {
         let list = &mut self.lists.plain;
         list.reach = list.reach.max(reach);
-        list.mesh.positions.extend(coordinates.as_chunks::<3>().0.iter().map(|&point| DVec3::from(point)));
+        list.mesh(&mut self.parsed.scene.geometry)
+            .positions
+            .extend(coordinates.as_chunks::<3>().0.iter().map(|&point| DVec3::from(point)));
         Ok(())
     }
 
@@ -121,44 +118,45 @@ impl Interpreter<'_> {
             _ => {
                 let (vertices, last_vertex) = face(&[numbers[0], numbers[2], numbers[4]])?;
                 let (coordinates, last) = face(&[numbers[1], numbers[3], numbers[5]])?;
-                check_index(last_vertex, plain.mesh.positions.len(), "vertex")?;
-                check_index(last, textured.mesh.coordinates.values.len(), "textureCoord")?;
-                let first = textured.mesh.positions.len() as u32;
-                textured.mesh.positions.extend(vertices.map(|index| plain.mesh.positions[index as usize]));
-                textured.mesh.coordinates.faces.push(coordinates);
+                let positions = &plain.mesh(geometry).positions;
+                check_index(last_vertex, positions.len(), "vertex")?;
+                let (corners, mesh) =
+                    (vertices.map(|index| positions[index as usize]), textured.mesh(geometry));
+                check_index(last, mesh.coordinates.values.len(), "textureCoord")?;
+                let first = mesh.positions.len() as u32;
+                mesh.positions.extend(corners);
+                mesh.coordinates.faces.push(coordinates);
                 textured.reach = plain.reach;
                 (textured, ([first, first + 1, first + 2], 0.0))
             }
         };
-        if !geometry.is_combining() {
-            return list.add_faces(&[corners], last, geometry, placement);
-        }
-        // The geometry must see the corners now, and the list is not its own until the end.
-        check_index(last, list.mesh.positions.len(), list.keyword)?;
-        list.mesh.faces.push(corners);
-        let own = list.mesh.only(list.mesh.faces.len() - 1);
-        let mesh = geometry.add_mesh(Arc::new(own));
-        geometry.add_faces(mesh, 0..1, list.reach, placement)?;
+        list.add_faces(&[corners], last, geometry, placement)?;
         geometry.end_shell_if_closed();
         Ok(())
     }
 
     pub(super) fn add_coloured_vertex(&mut self, position: DVec3, colour: Vec3) -> Outcome {
-        let Mesh { positions, colours, .. } = &mut self.lists.plain.mesh;
+        let Mesh { positions, colours, .. } = self.lists.plain.mesh(&mut self.parsed.scene.geometry);
         colours.values.resize(positions.len(), Vec3::ONE);
         colours.values.push(colour);
         self.add_vertices(&position.to_array(), position.abs().max_element())
     }
 
     pub(super) fn add_coordinates(&mut self, u: f64, v: f64) {
-        self.lists.textured.mesh.coordinates.values.push(Vec2::new(u as f32, v as f32));
+        self.lists
+            .textured
+            .mesh(&mut self.parsed.scene.geometry)
+            .coordinates
+            .values
+            .push(Vec2::new(u as f32, v as f32));
     }
 
     pub(super) fn add_smooth_vertex(&mut self, position: DVec3, normal: DVec3) {
         let list = &mut self.lists.smooth;
         list.reach = list.reach.max(position.abs().max_element());
-        list.mesh.positions.push(position);
-        list.mesh.normals.values.push(normal.normalize_or_zero().as_vec3());
+        let mesh = list.mesh(&mut self.parsed.scene.geometry);
+        mesh.positions.push(position);
+        mesh.normals.values.push(normal.normalize_or_zero().as_vec3());
     }
 
     pub(super) fn add_spheres(&mut self, numbers: &[f64]) -> Outcome {

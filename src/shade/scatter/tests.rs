@@ -21,14 +21,19 @@ impl Kernel for Histogram<'_> {
 
     fn run<S: Simd>(self) -> Self::Output {
         let Self(material, sampling, view) = self;
-        let materials = Materials::new(std::slice::from_ref(material), &[], 1.0);
+        let materials = Materials::new(std::slice::from_ref(material), &[], 1.0, &mut Default::default());
         let (mut look, mut scatter, zero) = (Look::<S>::default(), Scatter::default(), F32::default());
         let coat = Coat { coordinates: [zero; 2], density: zero, tint: Vec3::ONE.into() };
         materials.look(0.into(), &mut look);
         materials.finish(0.into(), !Mask::default(), &coat, zero, &mut look);
         scatter.set(&look, Vec3::Z.into(), view.into(), Mask::default(), sampling);
         if materials.uses.glass {
-            scatter.set_interface(Media::default().meet(&look.beyond, Mask::default(), &materials.indices));
+            scatter.set_interface(Media::default().meet(
+                look.beyond.medium,
+                look.beyond.refractive_index,
+                Mask::default(),
+                &materials.indices,
+            ));
         }
         let (mut bins, mut random) = (vec![[0.0; 2]; SIDE * SIDE], fastrand::Rng::with_seed(1));
         for _ in 0..SAMPLES / LANES {

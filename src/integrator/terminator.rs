@@ -1,0 +1,117 @@
+//! Keeps the edge of a smooth mesh's own shadow from following its facets.
+//!
+//! Near that edge the shading normal faces a light that the facet does not, or that a neighbouring
+//! facet hides. Only there, a shadow ray takes a detour: up to the curved surface that the normals
+//! suggest (Hanika, "Hacking the shadow terminator", 2021), and from there to the light. Both legs
+//! are traced, so the light has a clear path all the way and never leaks through anything.
+
+use super::stage::Points;
+use crate::math::{BUNDLE_PACKETS, Bundle, DEAD, ENDLESS, MISS, RayPacket};
+use crate::shape::Contact;
+use crate::simd::{Mask, Simd, vectorized};
+use crate::world::{Workspace, World};
+
+/// A neighbour's facet tilts from ours by about this many times our bend, and lies within this many
+/// times our size.
+const NEIGHBOURHOOD: f32 = 2.0;
+/// The cosine between shading normals past which two facets are not one smooth surface.
+const SAME_SURFACE: f32 = 0.5;
+
+/// Working memory.
+#[derive(Default)]
+pub struct Terminator<S: Simd> {
+    probes: Vec<Bundle<S>>,
+    /// For each packet of points: the lanes whose light is behind their own facet, and all those
+    /// that want a detour.
+    lanes: Vec<[Mask<S>; 2]>,
+}
+
+impl<S: Simd> Terminator<S> {
+    /// Moves the shadow rays that need a detour, and ends those that have none. Returns the number
+    /// of rays that this took.
+    pub fn soften(
+        &mut self,
+        world: &World,
+        workspace: &mut Workspace<S>,
+        all: &[Points<S>],
+        shadows: &mut [Bundle<S>],
+    ) -> usize {
+        self.probes.resize(self.probes.len().max(shadows.len()), [RayPacket::idle(); BUNDLE_PACKETS]);
+        self.lanes.resize(all.len(), Default::default());
+        let (probes, shadows) = (&mut self.probes[..shadows.len()], shadows.as_flattened_mut());
+        vectorized!(S, {
+            probes.as_flattened_mut().iter_mut().for_each(|probe| probe.far = DEAD.into());
+            let (mut grazing_count, mut wants_detour) = (0, false);
+            for (Points { packet, contact, .. }, lanes) in all.iter().zip(&mut self.lanes) {
+                let (shadow, facet, up) = (&shadows[*packet], contact.facet, contact.upward());
+                let seems_lit = shadow.live()
+                    & facet.bend.greater(0.0)
+                    & contact.shading_normal.dot(shadow.direction).greater(0.0);
+                let rise = up.dot(shadow.direction);
+                let behind = seems_lit & rise.at_most(0.0);
+                let grazing = seems_lit & !behind & rise.less(facet.bend * NEIGHBOURHOOD);
+                *lanes = [behind; 2];
+                wants_detour |= behind.any();
+                if grazing.any() {
+                    let far = shadow.far.min(facet.size * NEIGHBOURHOOD);
+                    probes.as_flattened_mut()[*packet].aim(
+                        shadow.leaves,
+                        shadow.origin,
+                        shadow.direction,
+                        far,
+                        grazing,
+                    );
+                    grazing_count += grazing.count();
+                }
+            }
+            if grazing_count > 0 {
+                world.find_nearest(workspace, probes);
+                let mut blocker = Contact::default();
+                for (Points { packet, contact, .. }, [_, detours]) in all.iter().zip(&mut self.lanes) {
+                    let probe = &probes.as_flattened()[*packet];
+                    if probe.has_hit().any() {
+                        world.contact(probe, probe.has_hit(), &mut blocker, None);
+                        // The facet is in the way, but by its shading normal the ray is past the surface.
+                        let sides = blocker.upward().dot(probe.direction)
+                            * blocker.shading_normal.dot(probe.direction);
+                        let agreement = blocker.shading_normal.dot(contact.shading_normal).abs();
+                        *detours |= probe.has_hit() & sides.less(0.0) & agreement.greater(SAME_SURFACE);
+                        wants_detour |= detours.any();
+                    }
+                }
+            }
+            if !wants_detour {
+                return grazing_count;
+            }
+
+            let mut rising_count = 0;
+            for (Points { packet, contact, .. }, [_, detours]) in all.iter().zip(&self.lanes) {
+                let (probe, up) = (&mut probes.as_flattened_mut()[*packet], contact.upward());
+                let height = contact.facet.bulge.times_sign(up.dot(contact.normal));
+                probe.aim(shadows[*packet].leaves, contact.start_towards(up), up, height, *detours);
+                rising_count += probe.live().count();
+            }
+            world.find_occluded(workspace, probes);
+            for (Points { packet, .. }, [behind, detours]) in all.iter().zip(&self.lanes) {
+                if detours.any() {
+                    let (probe, shadow) = (&probes.as_flattened()[*packet], &mut shadows[*packet]);
+                    set_out_from_end(probe, shadow);
+                    (*behind & !probe.live()).set(&mut shadow.far, DEAD);
+                }
+            }
+            grazing_count + rising_count
+        })
+    }
+}
+
+/// Starts each shadow ray where its `first_leg` ends, if that is clear, and keeps its own end.
+#[inline(always)]
+fn set_out_from_end<S: Simd>(first_leg: &RayPacket<S>, shadow: &mut RayPacket<S>) {
+    let origin = first_leg.direction.mul_add(first_leg.far, first_leg.origin);
+    let way = shadow.direction.mul_add(shadow.far, shadow.origin - origin);
+    let (is_clear, has_end) = (first_leg.live(), shadow.far.less(ENDLESS));
+    (is_clear & has_end).set(&mut shadow.direction, way.unit());
+    (is_clear & has_end).set(&mut shadow.far, way.length());
+    is_clear.set(&mut shadow.origin, origin);
+    is_clear.set(&mut shadow.leaves, MISS);
+}
