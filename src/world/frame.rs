@@ -101,7 +101,8 @@ pub fn choose_frame(
     let mut sample = geometry.sample_bounds(object, objects);
     if !object.terms.is_empty() {
         // Only the parts of the operands that shape the result matter.
-        sample = sample.into_iter().map(|bounds| bounds.intersection(own)).chain([own]).collect();
+        sample = if sample.is_empty() { vec![own] } else { sample };
+        sample.iter_mut().for_each(|bounds| *bounds = bounds.intersection(own));
         sample.retain(|bounds| size(bounds) > 0.0);
     }
     sample.sort_by(|a, b| size(a).total_cmp(&size(b)));
@@ -116,12 +117,15 @@ pub fn choose_frame(
         centres.get(centres.len() / 2).copied().unwrap_or(0.0)
     }));
     let (mut origin, mut reach) = (round(median, 64.0 * typical), object.reach.max(reach).max(1e-200));
-    if let Some(viewpoint) = viewpoint
-        && let Some(nearest) = viewpoint.is_neglected_by(origin, geometry, object, objects)
-    {
-        typical = typical.min(power_below(nearest));
-        origin = round(viewpoint.eye, 64.0 * power_below(nearest));
-        reach = reach.max(origin.abs().max_element());
+    if let Some(viewpoint) = viewpoint {
+        if let Some(nearest) = viewpoint.is_neglected_by(origin, geometry, object, objects) {
+            typical = typical.min(power_below(nearest));
+            origin = round(viewpoint.eye, 64.0 * power_below(nearest));
+            reach = reach.max(origin.abs().max_element());
+        }
+        // However large the shapes are, the picture shows details smaller than its own depth.
+        typical = typical
+            .min(power_below(viewpoint.eye.distance(origin).max(viewpoint.eye.distance(viewpoint.target))));
     }
     Frame { origin, scale: typical.recip().min(power_below(REACH / 4.0 / reach)) }
 }

@@ -1,11 +1,12 @@
 //! Unions, intersections and differences, against a test of which points are inside.
 
 use crate::oracle::{Crossing, Shape, assert_traces_like};
-use crate::support::{assert_near, picture, point, rays, transform};
+use crate::support::{assert_near, ball, differing, picture, point, rays, transform, typed};
 use fastrand::Rng;
 use octaray::Operation::{self, Difference, Intersection, Union};
 use octaray::glam::{DAffine3, DVec3, dvec3};
-use octaray::{InvalidScene, Scene, Solid};
+use octaray::limits::OVERLAP;
+use octaray::{InvalidScene, Material, Mesh, Scene, Solid, Source};
 
 #[derive(Debug)]
 enum Term {
@@ -135,4 +136,90 @@ fn a_cut_face_has_the_cutters_material_and_light_reaches_it() {
     for (found, expected) in seen.into_iter().zip([DVec3::X, DVec3::Y, DVec3::X]) {
         assert_near(found, expected, 1e-5, "a dimple");
     }
+}
+
+const START: &str = "size 40 30\ncamera 3 3 5 0 0 0 0 1 0 35\npoint 2 8 6 1 1 1\ndiffuse .8 .4 .2\n";
+
+fn refusal(lines: &str) -> Option<String> {
+    Source::new("test.txt", format!("{START}{lines}")).parse().err().map(|error| error.message)
+}
+
+#[test]
+fn an_object_of_triangles_is_an_operand() {
+    let cut = |operand: &str| {
+        picture(&format!(
+            "{START}object gem\n{}end\ndifference\n{operand}\nsphere 1 0 0 .5\nend",
+            typed(&ball(0))
+        ))
+    };
+    let planes = "intersection\nrepeat 8 i\nlet a 2 * mod(i, 2) - 1\nplane a 0 0 a (2 * mod(floor(i / 2), 2) - 1) (2 * floor(i / 4) - 1)\nend\nend";
+    assert_eq!(differing(&cut("instance gem"), &cut(planes), 1e-4), 0);
+}
+
+#[test]
+fn a_mesh_with_any_hole_is_refused() {
+    let (random, whole) = (&mut Rng::with_seed(4), ball(3));
+    for round in 0..40 {
+        // A face and the one opposite it leave holes whose areas cancel as vectors.
+        let corner =
+            |face: &[u32; 3]| face.iter().map(|&index| whole.positions[index as usize]).sum::<DVec3>();
+        let (gone, mut mesh) = (corner(&whole.faces[random.usize(..whole.faces.len())]), whole.clone());
+        mesh.faces.retain(|face| {
+            corner(face).distance(gone) > 1e-9 && (round % 2 == 0 || corner(face).distance(-gone) > 1e-9)
+        });
+        let (mut scene, place) = (Scene::default(), transform(random, 5.0));
+        let added = scene.combine(Union, |scene| scene.add_mesh(mesh.clone(), place, &Material::default()));
+        assert!(added.is_err_and(|error| error.to_string().contains("closed")), "round {round}");
+        assert!(
+            refusal(&format!("union\n{}end", typed(&mesh))).is_some_and(|message| message.contains("closed"))
+        );
+    }
+}
+
+#[test]
+fn seams_and_t_junctions_are_not_holes() {
+    let (random, mut mesh) = (&mut Rng::with_seed(5), ball(2));
+    // Some faces are halved, and their neighbours are not.
+    for face in (0..mesh.faces.len()).step_by(3) {
+        let ([a, b, c], middle) = (mesh.faces[face], mesh.positions.len() as u32);
+        mesh.positions.push(mesh.positions[a as usize].lerp(mesh.positions[b as usize], 0.3));
+        mesh.faces[face] = [a, middle, c];
+        mesh.faces.push([middle, b, c]);
+    }
+    // Each face has its own corners, rounded in their own way.
+    let positions: Vec<_> = mesh
+        .faces
+        .as_flattened()
+        .iter()
+        .map(|&index| mesh.positions[index as usize] + point(random) * 1e-7)
+        .collect();
+    let faces = (0..mesh.faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+    for mesh in [mesh, Mesh { positions, faces, ..Mesh::default() }] {
+        let place = transform(random, 5.0);
+        Scene::default().combine(Union, |scene| scene.add_mesh(mesh, place, &Material::default())).unwrap();
+    }
+    let half = "tri 0 1 2\ntri 0 2 3\ntri 0 3 1\n";
+    let mirrored = format!(
+        "vertex 0 0 1\nvertex 1 0 0\nvertex 0 1 0\nvertex -1 -1 0\nunion\n{half}scale 1 1 -1\n{half}end"
+    );
+    assert_eq!(refusal(&mirrored), None);
+}
+
+#[test]
+fn operands_may_overlap_up_to_the_limit() {
+    let nested = |operation: &str, count: usize| {
+        format!("{operation}\nrepeat {count} i\nsphere 0 0 0 (1 + i * 1e-4)\nend\nend")
+    };
+    assert!(
+        refusal(&nested("union", OVERLAP + 1)).is_some_and(|message| message.contains(&OVERLAP.to_string()))
+    );
+    assert_eq!(refusal(&nested("intersection", OVERLAP + 1)), None);
+    assert_eq!(refusal(&format!("union\nrepeat {} i\nsphere i 0 0 1\nend\nend", 2 * OVERLAP)), None);
+    // These rays have more crossings than are sorted at once.
+    let (union, outermost) =
+        (nested("union", OVERLAP), format!("sphere 0 0 0 {}", 1.0 + (OVERLAP - 1) as f64 * 1e-4));
+    assert_eq!(
+        differing(&picture(&format!("{START}{union}")), &picture(&format!("{START}{outermost}")), 1e-2),
+        0
+    );
 }

@@ -157,3 +157,43 @@ fn every_sampling_strategy_converges_to_one_picture() {
         }
     }
 }
+
+#[test]
+fn floats_keep_faint_light() {
+    let start = "size 1 1\ncamera 0 1 0 0 0 0 0 0 1 1\nambient 0 0 0\n";
+    for height in [150.0, 1e5] {
+        let seen = picture(&format!(
+            "{start}attenuation 0 0 1\npoint 0 {height} 0 1 1 1\ndiffuse 1 1 1\nplane 0 0 0 0 1 0"
+        ));
+        assert_near(seen[0] * height * height, DVec3::ONE, 1e-4, "a far lamp");
+    }
+    for surface in ["specular 1e-6 1e-6 1e-6", "mirror 1e-6 1e-6 1e-6\ntransmission 1 1 1\nior 1"] {
+        let seen = picture(&format!(
+            "{start}emission 1 1 1\nsphere 0 3 0 1\nemission 0 0 0\n{surface}\nplane 0 0 0 0 1 0"
+        ));
+        assert_near(seen[0] * 1e6, DVec3::ONE, 1e-4, surface);
+    }
+}
+
+#[test]
+fn a_plain_background_lights_the_direct_integrator() {
+    // Seen from the floor, a ball that subtends 30 degrees hides a quarter of the sky's light.
+    let seen = picture(
+        "size 1 1\ncamera 5 1 0 0 0 0 0 1 0 .01\nintegrator direct\nlightsamples 1024\nbackground .2 .4 .8
+        sphere 0 2 0 1\ndiffuse .5 .5 .5\nplane 0 0 0 0 1 0",
+    );
+    assert_near(seen[0], DVec3::new(0.2, 0.4, 0.8) * 0.5 * 0.75, 1e-3, "the floor");
+}
+
+#[test]
+fn the_closed_form_holds_for_any_number_of_lights() {
+    let lit_by = |count: u32| {
+        picture(&format!(
+            "size 12 8\nintegrator analyticdirect\ncamera 0 2 6 0 0 0 0 1 0 30\nrepeat {count} i
+            quadLight (2 * i / {count} - 1) 4 -1 0 0 2 (2 / {count}) 0 0 10 10 10\nend\ndiffuse .7 .7 .7\nplane 0 0 0 0 1 0\ndisk 0 1 0 0 1 0 .6"
+        ))
+    };
+    for (found, expected) in lit_by(200).into_iter().zip(lit_by(1)) {
+        assert_near(found, expected, 2e-3, "a light in strips");
+    }
+}
