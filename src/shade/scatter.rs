@@ -127,8 +127,8 @@ impl<S: Simd> Scatter<S> {
         if phong.any() {
             let lobe = (-self.view).reflect(self.normal).dot(direction);
             let lobe = lobe.min(1.0).power(self.exponent).only(phong & lobe.greater(0.0));
-            value = self.glossy.mul_add(lobe * self.exponent.mul_add(0.5, 1.0) * cosine, value);
-            density += lobe * (self.exponent + 1.0) * self.chances[1] * (1.0 / TAU);
+            value += self.glossy * (lobe * self.exponent.mul_add(0.5, 1.0) * cosine);
+            density += lobe * (self.exponent + 1.0) * (1.0 / TAU) * self.chances[1];
         }
         let (ggx, glass) =
             (self.has_gloss & !self.is_phong & above, self.chances[3].greater(0.0) & !self.is_smooth);

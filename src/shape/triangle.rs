@@ -163,7 +163,9 @@ fn add_details<S: Simd>(soup: &Soup, slots: U32<S>, contact: &mut Contact<S>, co
     if soup.details.normals {
         let normals = at_corners(soup, slots, offset);
         let blended = blend(normals, weights);
-        contact.shading_normal = blended.dot(blended).greater(1e-12).select(blended.unit(), contact.normal);
+        let is_flat = each_axis!(i => (normals[i] - contact.normal).abs().largest()).largest().at_most(0.0);
+        let has_own = blended.dot(blended).greater(1e-12) & !is_flat;
+        contact.shading_normal = has_own.select(blended.unit(), contact.normal);
         // How far the curved surface that the normals suggest lies above this one (Hanika, "Hacking
         // the shadow terminator", 2021).
         let heights = each_axis!(i => (corners[i] - contact.position).dot(normals[i]).max(0.0));
@@ -187,7 +189,9 @@ fn add_details<S: Simd>(soup: &Soup, slots: U32<S>, contact: &mut Contact<S>, co
         offset += CORNERS;
     }
     if soup.details.colours {
-        coat.tint = blend(at_corners(soup, slots, offset), weights);
+        // As differences, so that a face of one colour has exactly that colour.
+        let [a, b, c] = at_corners(soup, slots, offset);
+        coat.tint = (b - a).mul_add(weights[1], (c - a).mul_add(weights[2], a));
     }
 }
 
