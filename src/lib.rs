@@ -49,7 +49,7 @@ pub use film::{Blur, Difference, Image, Pixels, Region};
 pub use glam;
 pub use integrator::RayCounts;
 pub use math::Bounds;
-pub use output::{Format, Movie, check_writable, write_whole};
+pub use output::{Draft, Format, Movie, check_writable, real_path, write_whole};
 pub use parse::{Diagnostic, Parsed, Script, Severity, Shutter, Source, Timing, command_reference};
 pub use render::{Exposure, Options, Progress, RenderError, Rendering, Share};
 pub use scene::{
@@ -59,6 +59,10 @@ pub use scene::{
 };
 pub use simd::Backend;
 pub use world::{Effort, Hit, Ray, Tracer, World, WorldCache};
+
+/// Rises with every change to the samples that some scene draws. Stored sums of samples may be
+/// resumed or merged only with those of the same revision.
+pub const SAMPLE_REVISION: u32 = 2;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

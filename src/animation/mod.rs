@@ -1,15 +1,19 @@
 //! From a script to its frames.
 
+mod warnings;
+
 use crate::film::Blur;
 use crate::integrator::RayCounts;
 use crate::parse::{Diagnostic, Parsed, Script, Timing};
 use crate::render::{Exposure, Options, RenderError, Rendering, Share};
-use crate::scene::{InvalidScene, View, limits};
+use crate::scene::{InvalidScene, Scene, View, limits};
 use crate::simd::Backend;
 use crate::world::{World, WorldCache};
 use glam::DVec3;
 use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
+use warnings::Warnings;
 
 /// Why a frame could not be made.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -43,6 +47,7 @@ type Adjust = Box<dyn Fn(&mut View) + Send + Sync>;
 pub struct Animation {
     /// Dropped once it can have nothing new to say.
     script: Option<Script>,
+    warnings: Warnings,
     timing: Timing,
     /// How many frames the script's own `t` runs over.
     own_frames: u32,
@@ -55,7 +60,7 @@ pub struct Animation {
     backend: Backend,
     cache: WorldCache,
     /// The first moment's scene, until it has been lowered.
-    unbuilt: Option<crate::scene::Scene>,
+    unbuilt: Option<Scene>,
     /// The moment that was staged last, its world and its view before any adjustment.
     staged: (f64, Option<World>, View),
     spent: Spent,
@@ -64,9 +69,12 @@ pub struct Animation {
 impl Animation {
     /// `first` is what `script.at(0.0)` gave.
     pub fn new(script: Script, first: Parsed, backend: Backend) -> Self {
+        let mut warnings = Warnings::default();
+        warnings.add(first.warnings);
         let Parsed { scene, timing, moves, .. } = first;
         Self {
-            script: moves.then_some(script),
+            script: Some(script),
+            warnings,
             timing,
             own_frames: timing.frames,
             moves,
@@ -118,6 +126,44 @@ impl Animation {
         offsets.chain(shutter.is_none().then_some(0.0)).map(|offset| f64::from(frame) + offset).collect()
     }
 
+    /// The script. If nothing in it moves, it is gone once a moment has been staged.
+    pub fn script(&self) -> Option<&Script> {
+        self.script.as_ref()
+    }
+
+    /// Evaluates every moment of these frames, and builds nothing. The script has then named every
+    /// file that they read, and their warnings are ready to be taken. Stops at the first error.
+    pub fn survey(&mut self, frames: RangeInclusive<u32>) -> Result<(), Diagnostic> {
+        if !self.moves {
+            return Ok(());
+        }
+        let at_first = self.warnings.untold.len();
+        for frame in frames {
+            self.moments(frame).into_iter().try_for_each(|moment| self.evaluate(moment).map(drop))?;
+        }
+        // A definition that the beginning leaves unused may have found its use since.
+        if let Some(script) = self.script.as_mut().filter(|_| at_first > 0) {
+            let (still_true, later) = (script.at(0.0)?.warnings, self.warnings.untold.split_off(at_first));
+            self.warnings.untold.retain(|warning| warning.line.is_some() || still_true.contains(warning));
+            self.warnings.untold.extend(later);
+        }
+        Ok(())
+    }
+
+    /// The warnings that have come up since this was last called. Each is given only once, however
+    /// many moments have it.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings.untold)
+    }
+
+    /// The scene at a moment, or `None` if it is the same at all of them.
+    fn evaluate(&mut self, moment: f64) -> Result<Option<Scene>, Diagnostic> {
+        let Some(script) = self.script.as_mut().filter(|_| self.moves) else { return Ok(None) };
+        let parsed = script.at(moment * f64::from(self.own_frames) / f64::from(self.timing.frames))?;
+        self.warnings.add(parsed.warnings);
+        Ok(Some(parsed.scene))
+    }
+
     /// The view of the moment that was staged last, which is at first the beginning.
     pub fn view(&self) -> View {
         let (moment, _, view) = &self.staged;
@@ -134,8 +180,10 @@ impl Animation {
     /// The world and the view at a moment.
     pub fn stage(&mut self, moment: f64) -> Result<(&World, View), AnimationError> {
         let start = Instant::now();
-        if let Some(script) = self.script.as_mut().filter(|_| moment != self.staged.0) {
-            let scene = script.at(moment * f64::from(self.own_frames) / f64::from(self.timing.frames))?.scene;
+        self.script.take_if(|_| !self.moves);
+        if moment != self.staged.0
+            && let Some(scene) = self.evaluate(moment)?
+        {
             (self.staged.1, self.staged.2, self.unbuilt) = (None, scene.view.clone(), Some(scene));
         }
         self.staged.0 = moment;

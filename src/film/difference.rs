@@ -11,6 +11,7 @@ pub struct Difference {
     /// The largest difference in any channel, where 1 is full brightness.
     pub largest: f64,
     /// The root of the mean squared difference over all channels, where 1 is full brightness.
+    /// Alpha counts as a channel unless both images are opaque.
     pub root_mean_square: f64,
     /// The differing pixels, coloured by how much, over a dim copy of the first image.
     pub heat_map: Image,
@@ -32,24 +33,27 @@ pub fn heat(level: f32) -> Vec3 {
 }
 
 impl Image {
-    /// Compares red, green and blue. `tolerance` is in steps of 1/255. `None` if the sizes differ.
+    /// Compares red, green, blue and alpha, which is 1 in an image that has none. `tolerance` is in
+    /// steps of 1/255. `None` if the sizes differ.
     pub fn difference(&self, other: &Self, tolerance: f32) -> Option<Difference> {
         (self.size == other.size).then_some(())?;
         // If either is clamped to bytes, both are.
         let as_bytes = [self, other].iter().any(|image| matches!(image.pixels, Pixels::Bytes(_)));
         let (mut differing_pixels, mut largest, mut squares) = (0, 0f32, 0.0);
-        let mut map = Vec::new();
-        for (ours, theirs) in self.colours(as_bytes).zip(other.colours(as_bytes)) {
+        let (mut map, mut is_opaque) = (Vec::new(), true);
+        for (ours, theirs) in self.values(as_bytes).zip(other.values(as_bytes)) {
+            is_opaque &= ours.w == 1.0 && theirs.w == 1.0;
             let apart = (ours - theirs).abs();
             let most = if apart.is_nan() { f32::INFINITY } else { apart.max_element() };
             let differs = most * 255.0 > tolerance + 1e-4;
             differing_pixels += usize::from(differs);
             largest = largest.max(most);
-            squares += apart.as_dvec3().length_squared();
-            let dim = Vec3::splat(ours.element_sum().min(3.0) / 15.0);
+            squares += apart.as_dvec4().length_squared();
+            let dim = Vec3::splat(ours.truncate().element_sum().min(3.0) / 15.0);
             map.extend(if differs { heat(0.25 + 0.75 * most.sqrt()) } else { dim }.to_array());
         }
-        let root_mean_square = (squares / map.len() as f64).sqrt();
+        let channels = if is_opaque { 3 } else { 4 };
+        let root_mean_square = (squares / (map.len() / 3 * channels) as f64).sqrt();
         let heat_map = Self { size: self.size, pixels: Pixels::Floats(map) };
         Some(Difference { differing_pixels, largest: largest.into(), root_mean_square, heat_map })
     }

@@ -1,7 +1,7 @@
 //! An image in memory.
 
 use crate::simd::{F32, Simd, U32};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use std::borrow::Cow;
 
 /// Added before truncation, so that a value such as 0.2 does not lose a step to rounding.
@@ -119,14 +119,21 @@ impl Image {
 
     /// Each pixel's colour, where 1 is full brightness. `as_bytes` clamps and truncates it first.
     pub fn colours(&self, as_bytes: bool) -> impl Iterator<Item = Vec3> {
+        self.values(as_bytes).map(Vec4::truncate)
+    }
+
+    /// The same, with alpha.
+    pub(super) fn values(&self, as_bytes: bool) -> impl Iterator<Item = Vec4> {
         let channel = move |index: usize| match &self.pixels {
             Pixels::Floats(floats) if !as_bytes => floats[index],
             Pixels::Floats(floats) => f32::from(to_byte(floats[index])) / 255.0,
             Pixels::Bytes(bytes) => f32::from(bytes[index]) / 255.0,
         };
-        (0..self.length())
-            .step_by(self.channels())
-            .map(move |first| Vec3::from([first, first + 1, first + 2].map(channel)))
+        let channels = self.channels();
+        (0..self.length()).step_by(channels).map(move |first| {
+            let alpha = if channels == 4 { channel(first + 3) } else { 1.0 };
+            Vec3::from([first, first + 1, first + 2].map(channel)).extend(alpha)
+        })
     }
 
     /// A hash of the pixels, to tell whether two renders are the same.
@@ -153,32 +160,5 @@ impl Image {
             Pixels::Floats(floats) => Pixels::Floats(cut(&floats, width, channels, region)),
         };
         Self { size: region.size, pixels }
-    }
-}
-
-/// Averages linear pictures of one size, such as the moments of one frame.
-#[derive(Default)]
-pub struct Blur {
-    sum: Option<([u32; 2], Vec<f32>)>,
-    count: u32,
-}
-
-impl Blur {
-    /// Adds a picture. One of another size or kind than the first is refused, and gives `false`.
-    pub fn add(&mut self, image: &Image) -> bool {
-        let (size, sums) = self.sum.get_or_insert_with(|| (image.size, vec![0.0; image.length()]));
-        let fits = *size == image.size && sums.len() == image.length();
-        if fits {
-            sums.iter_mut().zip(&*image.to_floats()).for_each(|(sum, value)| *sum += value);
-            self.count += 1;
-        }
-        fits
-    }
-
-    /// The average, if there was anything to take it of.
-    pub fn finish(self) -> Option<Image> {
-        let (size, mut sums) = self.sum?;
-        sums.iter_mut().for_each(|sum| *sum /= self.count as f32);
-        Some(Image { size, pixels: Pixels::Floats(sums) })
     }
 }

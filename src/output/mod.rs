@@ -5,7 +5,7 @@ mod movie;
 mod png;
 mod still;
 
-pub use file::{check_writable, write_whole};
+pub use file::{Draft, check_writable, real_path, write_whole};
 pub use movie::Movie;
 
 use std::path::Path;

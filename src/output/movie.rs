@@ -6,12 +6,14 @@ use crate::film::Image;
 use base64::Engine;
 use glam::{Vec3, vec3};
 use rayon::prelude::*;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 
 /// Each of NeuQuant's passes looks at one pixel in this many.
 const GIF_SAMPLING: i32 = 20;
 /// Frame rates are written as this many ticks a second.
 const TICKS: f64 = 1000.0;
+/// In hundredths of a second. Browsers play a shorter delay as a tenth of a second.
+const SHORTEST_GIF_DELAY: f64 = 2.0;
 
 /// Writes an animation to a stream, in memory that does not grow with its length. In a format for
 /// single images, they simply follow one another.
@@ -56,7 +58,7 @@ impl<'a> Movie<'a> {
             Format::Apng => {
                 if is_first {
                     png::write_header(image, stream)?;
-                    png::write_chunk(stream, b"acTL", &[&self.frames.to_be_bytes(), &[0; 4]])?;
+                    write_frame_count(self.frames, stream)?;
                 }
                 let mut number = self.sequence;
                 let scale = (f64::from(u16::MAX) / self.rate).floor().min(TICKS);
@@ -77,7 +79,7 @@ impl<'a> Movie<'a> {
                 if is_first {
                     writeln!(
                         stream,
-                        "YUV4MPEG2 W{width} H{height} F{}:{TICKS} Ip A1:1 C444",
+                        "YUV4MPEG2 W{width} H{height} F{}:{TICKS} Ip A1:1 C444 XCOLORRANGE=LIMITED",
                         (self.rate * TICKS).round()
                     )?;
                 }
@@ -97,10 +99,15 @@ impl<'a> Movie<'a> {
     }
 
     /// Writes what ends the movie. All its frames must have been added.
-    pub fn finish(mut self) -> io::Result<()> {
+    pub fn finish(self) -> io::Result<()> {
         if self.added != self.frames {
             return Err(io::Error::other("the movie is short of frames"));
         }
+        self.stop()
+    }
+
+    /// Ends the movie after the frames that it has. A file then needs [`Movie::recount`].
+    pub fn stop(mut self) -> io::Result<()> {
         self.flush_gif()?;
         match (self.sink, self.format) {
             (Sink::Gif(encoder, _), _) => encoder.into_inner().map(drop).map_err(io::Error::other),
@@ -110,6 +117,15 @@ impl<'a> Movie<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Corrects the number of `frames` that a stopped movie states at its start, as an APNG does.
+    pub fn recount(format: Format, frames: u32, file: &mut (impl Write + Seek)) -> io::Result<()> {
+        if format != Format::Apng {
+            return Ok(());
+        }
+        file.seek(SeekFrom::Start(png::HEADER_LENGTH))?;
+        write_frame_count(frames, file)
     }
 
     fn add_to_gif(&mut self, image: &Image) -> io::Result<()> {
@@ -130,8 +146,10 @@ impl<'a> Movie<'a> {
 
     fn flush_gif(&mut self) -> io::Result<()> {
         let Sink::Gif(encoder, waiting) = &mut self.sink else { return Ok(()) };
-        let (first, rate) = (self.added as usize - waiting.len(), self.rate);
-        let frames = waiting.par_drain(..).enumerate().map(|(index, image)| {
+        let (first, count, rate) = (self.added - waiting.len() as u32, self.frames, self.rate);
+        let frames = waiting.par_drain(..).enumerate().filter_map(|(index, image)| {
+            let [start, end] = [0, 1].map(|after| gif_time(first + index as u32 + after, count, rate));
+            let delay = (end > start).then_some((end - start) as u16)?;
             let pixels = image.to_bytes();
             let opaque = |pixel: &[u8]| {
                 if pixel.get(3).is_some_and(|&alpha| alpha < 128) {
@@ -147,11 +165,9 @@ impl<'a> Movie<'a> {
                 &mut pixels,
                 GIF_SAMPLING,
             );
-            // Delays are in hundredths of a second, so the rounding is carried from frame to frame.
-            let [start, end] = [0, 1].map(|after| ((first + index + after) as f64 * 100.0 / rate).round());
-            (frame.delay, frame.dispose) = (((end - start) as u16).max(1), gif::DisposalMethod::Background);
+            (frame.delay, frame.dispose) = (delay, gif::DisposalMethod::Background);
             frame.make_lzw_pre_encoded();
-            frame
+            Some(frame)
         });
         let frames: Vec<_> = frames.collect();
         frames
@@ -161,7 +177,23 @@ impl<'a> Movie<'a> {
     }
 }
 
-/// Y, Cb and Cr in BT.601's limited range, which is what readers assume.
+/// When a frame of a GIF appears, in hundredths of a second. Rounding the times, not the delays,
+/// keeps the whole length right. Frames that come too fast share a time, and only the last shows.
+fn gif_time(frame: u32, frames: u32, rate: f64) -> f64 {
+    let exact = |frame: u32| f64::from(frame) * 100.0 / rate;
+    if exact(1) >= SHORTEST_GIF_DELAY {
+        return exact(frame).round();
+    }
+    let end = exact(frames).round().max(SHORTEST_GIF_DELAY);
+    let time = (exact(frame) / SHORTEST_GIF_DELAY).ceil() * SHORTEST_GIF_DELAY;
+    if time + SHORTEST_GIF_DELAY > end { end } else { time }
+}
+
+fn write_frame_count(frames: u32, stream: &mut dyn Write) -> io::Result<()> {
+    png::write_chunk(stream, b"acTL", &[&frames.to_be_bytes(), &[0; 4]])
+}
+
+/// Y, Cb and Cr in BT.601's limited range.
 fn write_planes(image: &Image, stream: &mut dyn Write) -> io::Result<()> {
     let planes = [
         (vec3(65.481, 128.553, 24.966), 16.5),

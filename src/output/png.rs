@@ -9,6 +9,8 @@ use simd_adler32::Adler32;
 use std::io::{self, Write};
 use std::mem::replace;
 
+/// The bytes that [`write_header`] writes.
+pub const HEADER_LENGTH: u64 = 33;
 const STRIP_BYTES: usize = 128 << 10;
 const ADLER_MODULUS: u64 = 65_521;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];

@@ -3,7 +3,7 @@
 use super::canvas::Canvas;
 use super::layout::{Layout, end_of_pass};
 use super::{Progress, RenderError, Work};
-use crate::film::{Image, Region};
+use crate::film::{Image, Region, read_words, write_words};
 use crate::integrator::RayCounts;
 use crate::scene::{InvalidScene, View, require};
 use crate::simd::{Backend, Row};
@@ -149,33 +149,35 @@ impl Exposure {
     /// Stores the tiles. All numbers are little-endian: how many tiles, then for each its number,
     /// its samples, how many floats follow, and those sums.
     pub fn write(&self, stream: &mut dyn Write) -> io::Result<()> {
-        stream.write_all(&(self.tiles.len() as u32).to_le_bytes())?;
+        write_words(&[self.tiles.len() as u32], stream)?;
         self.tiles.iter().map(lock).try_for_each(|tile| {
             let sums: &[u32] = cast_slice(&tile.sums);
-            let words =
-                [tile.index as u32, tile.samples, sums.len() as u32].into_iter().chain(sums.iter().copied());
-            stream.write_all(&words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())
+            write_words(&[tile.index as u32, tile.samples, sums.len() as u32], stream)?;
+            write_words(sums, stream)
         })
+    }
+
+    /// The fewest bytes in which all the shares of a render can be stored. A claim that stored
+    /// tiles make a vast picture can be checked against this, before room is made for it.
+    pub fn least_stored(view: &View, crop: Option<Region>) -> Result<u64, InvalidScene> {
+        Ok((Layout::new(view, crop, false)?.count() * size_of::<[u32; 3]>()) as u64)
     }
 
     /// Takes in tiles that [`Exposure::write`] stored for the same view and crop. They must
     /// belong to this share.
     pub fn read(&mut self, stream: &mut dyn Read) -> io::Result<()> {
-        let mut word = || {
-            let mut bytes = [0; 4];
-            stream.read_exact(&mut bytes).map(|()| u32::from_le_bytes(bytes))
-        };
         let floats = self.layout.packets() * size_of::<[Row; 4]>() / size_of::<f32>();
-        for _ in 0..word()? {
-            let (index, samples, length) = (word()? as usize, word()?, word()? as usize);
+        let (mut count, mut head) = ([0], [0; 3]);
+        read_words(&mut count, stream)?;
+        for _ in 0..count[0] {
+            read_words(&mut head, stream)?;
+            let (index, samples, length) = (head[0] as usize, head[1], head[2] as usize);
             let place = self.tiles.binary_search_by_key(&index, |tile| lock(tile).index).ok();
             let place =
                 place.filter(|_| samples <= self.view.samples_taken() && (length == 0 || length == floats));
             let place = place.ok_or_else(|| io::Error::other("it holds tiles of another render"))?;
             let mut sums = vec![Zeroable::zeroed(); length / floats * self.layout.packets()];
-            for sum in cast_slice_mut(&mut sums) {
-                *sum = f32::from_bits(word()?);
-            }
+            read_words(cast_slice_mut(&mut sums), stream)?;
             *lock(&self.tiles[place]) = Tile { index, samples, sums };
         }
         Ok(())

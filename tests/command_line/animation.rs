@@ -51,15 +51,33 @@ fn an_apng_holds_the_frames_at_their_rate() {
 
 #[test]
 fn a_gif_keeps_time_though_its_delays_are_hundredths() {
-    let movie = Folder::with("frames 6 30\n").render("scene.txt --format gif");
-    let frames = gif::Decoder::new(&movie[..]).unwrap().into_iter();
-    assert_eq!(frames.map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [3, 4, 3, 3, 4, 3]);
+    assert_eq!(gif_delays(6, 30.0), [3, 4, 3, 3, 4, 3]);
+}
+
+fn gif_delays(frames: u32, rate: f64) -> Vec<u16> {
+    let movie =
+        Folder::with(&format!("frames {frames} {rate}\n")).render("scene.txt --size 8x8 --format gif");
+    gif::Decoder::new(&movie[..]).unwrap().into_iter().map(|frame| frame.unwrap().delay).collect()
+}
+
+#[test]
+fn a_fast_gif_drops_frames_and_keeps_its_length() {
+    assert_eq!(gif_delays(6, 50.0), [2; 6]);
+    assert_eq!(gif_delays(6, 60.0), [2; 5]);
+    assert_eq!(gif_delays(7, 100.0), [2, 2, 3]);
+    assert_eq!(gif_delays(2, 1000.0), [2]);
+    for (frames, rate) in [(101, 50.5), (59, 59.94), (37, 144.0), (333, 1000.0)] {
+        let delays = gif_delays(frames, rate);
+        assert!(delays.iter().all(|delay| (2..=3).contains(delay)), "{rate}: {delays:?}");
+        assert_eq!(f64::from(delays.iter().sum::<u16>()), (f64::from(frames) * 100.0 / rate).round());
+    }
 }
 
 #[test]
 fn y4m_has_a_header_and_three_planes_for_each_frame() {
     let movie = Folder::with(MOVING).render("scene.txt --format y4m");
-    let frames = movie.strip_prefix(b"YUV4MPEG2 W70 H50 F10000:1000 Ip A1:1 C444\n").unwrap();
+    let frames =
+        movie.strip_prefix(b"YUV4MPEG2 W70 H50 F10000:1000 Ip A1:1 C444 XCOLORRANGE=LIMITED\n").unwrap();
     assert_eq!(frames.len(), 5 * (6 + 3 * 70 * 50));
     // The first pixel is black, which is 16.
     assert!(frames.chunks(frames.len() / 5).all(|frame| frame.starts_with(b"FRAME\n\x10")));

@@ -1,7 +1,7 @@
 //! `diff`, `generate`, `completions` and `man`.
 
 use crate::folder::Folder;
-use image::{Rgb, RgbImage};
+use image::{Rgb, RgbImage, Rgba, RgbaImage};
 
 /// Two images of 100 pixels, of which one is off by 30 in every channel.
 fn two_images() -> Folder {
@@ -46,6 +46,27 @@ fn diff_refuses_what_it_cannot_compare() {
     folder.run("scene.txt");
     folder.fail("diff a.png scene.png", 1).says("10x10 and 70x50");
     folder.fail("diff a.png scene.txt", 1).says("cannot read scene.txt");
+}
+
+#[test]
+fn diff_compares_alpha() {
+    let (folder, mut image) = (two_images(), RgbaImage::from_pixel(10, 10, Rgba([0, 0, 0, 255])));
+    image.save(folder.path("opaque.png")).unwrap();
+    assert_eq!(
+        folder.fail("diff opaque.png b.png --json", 1).output,
+        folder.fail("diff a.png b.png --json", 1).output
+    );
+    image[(3, 4)][3] = 155;
+    image.save(folder.path("hole.png")).unwrap();
+    for other in ["a.png", "opaque.png"] {
+        let figures = folder.fail(&format!("diff hole.png {other} --json"), 1).json();
+        for (name, wanted) in [("differing_pixels", 1.0), ("largest", 100.0), ("rmse", 5.0)] {
+            assert!((figures[name].as_f64().unwrap() - wanted).abs() < 1e-3, "{name}: {figures}");
+        }
+    }
+    folder.run("scene.txt -o black.exr");
+    folder.run("scene.txt --transparent -o clear.exr");
+    folder.fail("diff black.exr clear.exr", 1).prints("largest 255");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! From light to bytes, against the formulas worked by hand.
 
 use crate::support::{parse, render};
-use octaray::Options;
+use octaray::{Image, Options};
 
 const PATCHES: [[f64; 3]; 3] = [[0.02, 0.05, 0.01], [0.45, 0.3, 0.65], [2.5, 0.9, 0.11]];
 
@@ -50,4 +50,14 @@ fn reinhard_compresses_about_middle_grey() {
 #[test]
 fn cartoon_rounds_to_the_nearest_level() {
     check("cartoon 5", |value| (value * 4.0).round() / 4.0);
+}
+
+#[test]
+fn a_float_map_is_read_whole_or_refused() {
+    let values = [1.5f32, 0.25, 0.0, 8.0, -1.0, 3.0];
+    for header in ["PF\n2 1\n-1.0\n", "PF\r\n2 1\r\n-1.0\r\n", "PF 2 1 -1 "] {
+        let file = [header.as_bytes(), values.map(f32::to_le_bytes).as_flattened()].concat();
+        assert_eq!(*Image::decode(&file).unwrap().to_floats(), values, "{header:?}");
+        assert!((0..file.len()).all(|length| Image::decode(&file[..length]).is_err()), "{header:?}");
+    }
 }
