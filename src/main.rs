@@ -2,9 +2,8 @@
 
 mod cli;
 
-// Serves memory from huge pages. Faulting in small ones can take longer than the render.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: cli::Allocator = cli::Allocator;
 
 fn main() -> std::process::ExitCode {
     cli::run()

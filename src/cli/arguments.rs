@@ -4,6 +4,7 @@ use super::bench::Bench;
 use super::check::Check;
 use super::cluster::{Merge, Submit};
 use super::diff::Diff;
+use super::failure::Usage;
 use super::generate::Generate;
 use super::render::Render;
 use super::view::Viewer;
@@ -19,7 +20,8 @@ Examples:
   octaray model.obj --turntable 90 -o spin.gif  Frame and light a mesh, and go once around it
   octaray view scene.txt                        Fly around in a window
 
-Exit status: 0; 1 for a bad scene or failed I/O; 2 for bad usage; 130 after Ctrl-C; 143 after SIGTERM.";
+Exit status: 0; 1 for a bad scene, failed I/O or too little memory; 2 for bad usage.
+After Ctrl-C, SIGTERM or SIGHUP it dies of that signal.";
 
 /// A fast CPU ray tracer for the scene language of Super-Sunshine and the UCSD and Berkeley
 /// graphics courses.
@@ -66,14 +68,21 @@ pub struct Common {
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
     /// Instruction set: portable, avx2 or avx512 [default: the best that this CPU has]
-    #[arg(long, global = true, value_name = "NAME")]
-    pub simd: Option<Backend>,
+    #[arg(long, global = true, value_name = "NAME", value_parser = instruction_set)]
+    pub simd: Option<&'static str>,
     /// Print errors only
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     pub quiet: bool,
     /// Log each phase with a timestamp; twice for more detail
     #[arg(short, long, global = true, action = ArgAction::Count)]
     pub verbose: u8,
+}
+
+impl Common {
+    pub fn backend(&self) -> Result<Backend, Usage> {
+        let named = |name: &str| name.parse().map_err(|problem| Usage(format!("--simd {name}: {problem}")));
+        self.simd.map_or_else(|| Ok(Backend::default()), named)
+    }
 }
 
 #[derive(Args, Clone, Default)]
@@ -87,7 +96,7 @@ pub struct Reading {
 }
 
 /// What is to be rendered of a scene.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Settings {
     /// png, jpg, bmp, ppm, pfm, exr, gif, apng, y4m, wif or wif64 [default: by the extension, else png]
     #[arg(long, value_name = "NAME")]
@@ -107,7 +116,7 @@ pub struct Settings {
     pub overrides: Overrides,
 }
 
-#[derive(Args, Clone, Copy, Debug)]
+#[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Overriding the scene")]
 pub struct Overrides {
     /// The image's size in pixels
@@ -154,6 +163,12 @@ impl Overrides {
 pub fn whole_numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[u32; N]> {
     let numbers: Option<Vec<u32>> = text.split(separators).map(|part| part.trim().parse().ok()).collect();
     numbers?.try_into().ok()
+}
+
+/// Any of them, since `submit` asks for what the nodes have.
+fn instruction_set(text: &str) -> Result<&'static str, &'static str> {
+    let found = ["portable", "avx2", "avx512"].into_iter().find(|name| name.eq_ignore_ascii_case(text));
+    found.ok_or("expected portable, avx2 or avx512")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

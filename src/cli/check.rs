@@ -1,11 +1,14 @@
 //! `octaray check`.
 
-use super::arguments::Reading;
+use super::arguments::{Reading, Settings};
+use super::claims::Claims;
 use super::destination::Destination;
 use super::failure::each_scene;
-use super::load::load;
+use super::job::Job;
 use super::messages::{counted, mention};
+use super::naming::Wish;
 use anyhow::Result;
+use octaray::Backend;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -19,18 +22,20 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self) -> Result<()> {
+        let settings = Settings { reading: self.reading.clone(), ..Settings::default() };
         each_scene(&self.scenes, |path| {
-            let (mut script, parsed) = load(path, &self.reading)?;
-            Destination::named_by(path, &parsed, None)?;
-            // An expression may go wrong only later on.
-            let (frames, scene) = (parsed.timing.frames, &parsed.scene);
-            (1..frames).filter(|_| parsed.moves).try_for_each(|frame| script.at(frame.into()).map(drop))?;
+            let mut claims = Claims::default();
+            let mut job = Job::open(path, &settings, Backend::default(), &mut claims)?;
+            job.vet(&mut claims)?;
+            let destination = Destination::named_by(path, job.output.as_ref(), None)?;
+            Wish { destination, sequence: job.sequence() }.settle(&"".into(), &mut claims)?;
+            let frames = job.sequence().count();
             let length = if frames > 1 { format!(", {frames} frames") } else { String::new() };
             mention(format_args!(
                 "{}: ok, {}, {}{length}",
                 path.display(),
-                counted(scene.primitive_count(), "primitive"),
-                counted(scene.lights.len() as u64, "light")
+                counted(job.primitives, "primitive"),
+                counted(job.lights as u64, "light")
             ));
             Ok(())
         })

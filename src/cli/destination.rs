@@ -1,17 +1,33 @@
 //! Where an image goes.
 
+use super::claims::Claims;
 use super::failure::Usage;
-use super::interrupt;
 use super::load::is_standard_stream;
-use anyhow::{Context, Result, ensure};
-use octaray::{Diagnostic, Format, Parsed, check_writable, write_whole};
-use std::io::{self, BufWriter, Write};
+use super::sink::{cannot_write, is_stream};
+use anyhow::{Result, ensure};
+use octaray::{Diagnostic, Format, real_path};
+use std::ffi::OsStr;
+use std::io;
 use std::path::{Component, Path, PathBuf};
+
+/// Who chose a destination's name.
+#[derive(Clone)]
+pub enum Origin {
+    User,
+    /// This `output` line.
+    Scene(Diagnostic),
+    Default,
+}
 
 #[derive(Clone)]
 pub struct Destination {
     pub path: PathBuf,
     pub format: Format,
+    pub origin: Origin,
+}
+
+fn refusal(line: &Diagnostic, problem: &str) -> Diagnostic {
+    Diagnostic { message: format!("{problem}; -o FILE writes anywhere"), ..line.clone() }
 }
 
 impl Destination {
@@ -28,30 +44,55 @@ impl Destination {
             None if path.extension().is_none() => Format::Png,
             None => Format::of(&path).map_err(|problem| Usage(format!("{}: {problem}", path.display())))?,
         };
-        Ok(Self { path, format })
+        Ok(Self { path, format, origin: Origin::User })
     }
 
     /// The file that a scene asks for. A scene is data, so it gets only an image, and only inside
     /// the working directory.
-    pub fn named_by(scene: &Path, parsed: &Parsed, format: Option<Format>) -> Result<Self> {
+    pub fn named_by(
+        scene: &Path,
+        output: Option<&(PathBuf, Diagnostic)>,
+        format: Option<Format>,
+    ) -> Result<Self> {
         let extension = format.unwrap_or(Format::Png).extension();
-        let Some((name, line)) = &parsed.output else {
+        let Some((name, line)) = output else {
             let stem = scene.file_stem().filter(|_| !is_standard_stream(scene));
             let mut name = stem.unwrap_or("scene".as_ref()).to_owned();
             name.push(format!(".{extension}"));
-            return Self::given(name.as_ref(), format);
-        };
-        let refuse = |problem: &str| Diagnostic {
-            message: format!("{problem}; -o FILE writes anywhere"),
-            ..line.clone()
+            return Ok(Self { origin: Origin::Default, ..Self::given(name.as_ref(), format)? });
         };
         let keep = name.extension().is_some() && format.is_none();
         let path = if keep { name.clone() } else { name.with_extension(extension) };
-        let format = Format::of(&path).map_err(|problem| refuse(&problem))?;
-        if !stays_inside(&path)? {
-            return Err(refuse("a scene may write only an image inside the working directory").into());
+        let format = Format::of(&path).map_err(|problem| refusal(line, &problem))?;
+        let destination = Self { path, format, origin: Origin::Scene(line.clone()) };
+        destination.check_reach(&destination.path).map(|()| destination)
+    }
+
+    /// Refuses one of its files if a scene named it and may not write there.
+    pub fn check_reach(&self, path: &Path) -> Result<()> {
+        match &self.origin {
+            Origin::Scene(line) if !stays_inside(path)? => {
+                Err(refusal(line, "a scene may write only an image inside the working directory").into())
+            }
+            _ => Ok(()),
         }
-        Ok(Self { path, format })
+    }
+
+    /// Whether a render may keep unfinished work in this file. Beside a scene's own choice of name,
+    /// a link could lead anywhere.
+    pub fn may_have_beside(&self, path: &Path, claims: &Claims) -> bool {
+        let is_confined = matches!(self.origin, Origin::Scene(_));
+        claims.is_free(path) && !is_stream(path) && !(is_confined && path.is_symlink())
+    }
+
+    /// The first that is accepted of `NAME{suffix}.png`, `NAME{suffix}-2.png` and so on.
+    pub fn first_variant(&self, suffix: &str, mut accepts: impl FnMut(&Path) -> bool) -> PathBuf {
+        let (mut path, mut number) = (self.with_suffix(suffix), 1);
+        while !accepts(&path) {
+            number += 1;
+            path = self.with_suffix(&format!("{suffix}-{number}"));
+        }
+        path
     }
 
     /// Where one frame of several goes. A run of `#`, or `%04d`, in the name stands for its number.
@@ -74,10 +115,15 @@ impl Destination {
     }
 
     /// The path with something put before its extension.
-    pub fn with_suffix(&self, suffix: &str) -> PathBuf {
+    fn with_suffix(&self, suffix: &str) -> PathBuf {
         let mut name = self.path.file_stem().unwrap_or_default().to_owned();
         name.push(suffix);
-        self.path.with_file_name(name).with_added_extension(self.path.extension().unwrap_or_default())
+        self.with_stem(&name)
+    }
+
+    /// The path with another name before its extension.
+    pub fn with_stem(&self, stem: &OsStr) -> PathBuf {
+        self.path.with_file_name(stem).with_added_extension(self.path.extension().unwrap_or_default())
     }
 
     /// Whether it is standard output, a pipe or a device.
@@ -90,47 +136,12 @@ impl Destination {
     }
 }
 
-/// Finds a missing or read-only folder before the work is done.
-pub fn check_destination(path: &Path) -> Result<()> {
-    if is_standard_stream(path) {
-        return Ok(());
-    }
-    interrupt::deferred(|| check_writable(path).with_context(|| cannot_write(path)))
-}
-
-/// Writes a file whole, or standard output if `path` is `-`.
-pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    if is_standard_stream(path) {
-        let mut stream = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        return write(&mut stream).and_then(|()| stream.flush()).context("cannot write to standard output");
-    }
-    interrupt::deferred(|| write_whole(path, write).with_context(|| cannot_write(path)))
-}
-
-/// Prints a result on standard output.
-pub fn print(text: impl std::fmt::Display) -> Result<()> {
-    write_to("-".as_ref(), |stream| writeln!(stream, "{text}"))
-}
-
-fn is_stream(path: &Path) -> bool {
-    is_standard_stream(path) || path.metadata().is_ok_and(|about| !about.is_file())
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}
-
 /// Whether a path names an image in the working directory, even after symbolic links are followed.
 fn stays_inside(path: &Path) -> io::Result<bool> {
     if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return Ok(false);
     }
-    if let Ok(real) = path.canonicalize()
-        && Format::of(&real).is_err()
-    {
-        return Ok(false);
-    }
     let here = Path::new(".").canonicalize()?;
-    let existing = path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
-    Ok(existing.is_none_or(|real| real.starts_with(here)))
+    // A path that leads nowhere cannot be written either.
+    Ok(real_path(path).ok().is_none_or(|real| real.starts_with(here) && Format::of(&real).is_ok()))
 }

@@ -1,7 +1,9 @@
 //! `octaray diff`.
 
-use super::destination::{Destination, print, write_to};
+use super::claims::Claims;
+use super::destination::Destination;
 use super::failure::Usage;
+use super::sink::{print, write_to};
 use anyhow::{Context, Result, ensure};
 use octaray::Image;
 use std::path::PathBuf;
@@ -50,6 +52,9 @@ impl Diff {
                 Usage("the figures go to standard output, so the heat map needs a file".into()).into()
             );
         }
+        let mut claims = Claims::default();
+        [&self.first, &self.second].into_iter().for_each(|path| claims.read(path));
+        claims.write(&"-o".into(), map.as_ref().map(|map| map.path.clone()))?;
         let open =
             |path: &PathBuf| Image::open(path).with_context(|| format!("cannot read {}", path.display()));
         let (first, second) = (open(&self.first)?, open(&self.second)?);

@@ -1,8 +1,8 @@
 //! From errors to messages and exit statuses.
 
-use super::interrupt;
+use super::interrupt::{self, is_interruption};
 use super::messages::say;
-use octaray::{AnimationError, Diagnostic, RenderError};
+use octaray::{AnimationError, Diagnostic};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -16,14 +16,9 @@ pub struct Usage(pub String);
 #[error("see the messages above")]
 pub struct Reported;
 
-pub fn is_interruption(error: &anyhow::Error) -> bool {
-    error.downcast_ref() == Some(&RenderError::Cancelled)
-        || matches!(error.downcast_ref(), Some(AnimationError::Render(RenderError::Cancelled)))
-}
-
 pub fn report(error: &anyhow::Error) -> ExitCode {
     if is_interruption(error) {
-        return interrupt::exit_status().max(1).into();
+        return ExitCode::FAILURE;
     }
     if error.is::<Diagnostic>() || matches!(error.downcast_ref(), Some(AnimationError::Script(_))) {
         say(format_args!("{error}"));
@@ -41,7 +36,7 @@ pub fn each_scene(
     let mut failed = 0;
     for scene in scenes {
         match work(scene) {
-            Err(error) if scenes.len() == 1 || is_interruption(&error) => return Err(error),
+            Err(error) if scenes.len() == 1 || interrupt::requested() => return Err(error),
             Err(error) => {
                 report(&error);
                 failed += 1;

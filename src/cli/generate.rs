@@ -1,6 +1,6 @@
 //! `octaray generate`.
 
-use super::destination::write_to;
+use super::sink::write_to;
 use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
 use octaray::workload::{SIZES, Workload};

@@ -1,11 +1,16 @@
 //! A scene that has been read, with the flags that say what to make of it.
 
-use super::arguments::Settings;
-use super::destination::{Destination, check_destination, write_to};
+use super::arguments::{Reading, Settings};
+use super::claims::Claims;
 use super::failure::Usage;
+use super::load::{open, report_warnings};
+use super::sequence::Sequence;
 use anyhow::Result;
-use octaray::{Animation, Backend, Format, Image, Movie, Parsed, Region, Script, View};
+use octaray::{Animation, Backend, Diagnostic, RayCounts, Region, SAMPLE_REVISION, Script};
+use std::cell::OnceCell;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 use twox_hash::XxHash3_128;
 
 pub struct Job {
@@ -15,22 +20,38 @@ pub struct Job {
     /// The frames that are wanted.
     pub frames: RangeInclusive<u32>,
     pub primitives: u64,
-    /// Of the scene and its files, if it was asked for.
-    sources: u128,
+    pub lights: usize,
+    /// What the scene's `output` line names, and that line.
+    pub output: Option<(PathBuf, Diagnostic)>,
+    reading: Reading,
+    /// What came of looking at every moment, once that has been done.
+    surveyed: Option<Result<(), Diagnostic>>,
+    /// A hash of the scene and its files, once it has been asked for.
+    sources: OnceCell<u128>,
     settings: String,
 }
 
+/// What a job has done so far.
+#[derive(Default)]
+pub struct Tally {
+    pub rays: RayCounts,
+    /// Making pictures, which includes any parsing and building for them.
+    pub busy: Duration,
+    pub samples: u32,
+    /// Whether an earlier run had left nothing to do.
+    pub was_finished: bool,
+}
+
 impl Job {
-    /// Only a job `with_digest` can tell its [`Job::digest`], which takes reading every file again.
-    pub fn new(
-        script: Script,
-        parsed: Parsed,
-        settings: &Settings,
-        backend: Backend,
-        with_digest: bool,
-    ) -> Result<Self> {
-        let (primitives, sources) =
-            (parsed.scene.primitive_count(), if with_digest { script.digest() } else { 0 });
+    /// Reads the scene's beginning. The files that it names are claimed even if it fails.
+    pub fn open(path: &Path, settings: &Settings, backend: Backend, claims: &mut Claims) -> Result<Self> {
+        claims.read_scene(path);
+        let mut script = open(path, &settings.reading)?;
+        let parsed = script.at(0.0);
+        script.files().for_each(|file| claims.read(file));
+        let mut parsed = parsed?;
+        let (primitives, lights) = (parsed.scene.primitive_count(), parsed.scene.lights.len());
+        let output = parsed.output.take();
         let (mut animation, overrides) = (Animation::new(script, parsed, backend), settings.overrides);
         animation.adjust(move |view| overrides.apply(view));
         if let Some(frames) = settings.turntable {
@@ -51,93 +72,59 @@ impl Job {
             ))
             .into());
         }
-        let settings = format!(
-            "{} {backend} {overrides:?} {crop:?} {frames:?} {:?}",
-            env!("CARGO_PKG_VERSION"),
-            settings.turntable
-        );
         log::debug!("{primitives} primitives, {:?}", animation.view());
-        Ok(Self { animation, backend, crop, frames, primitives, sources, settings })
+        Ok(Self {
+            settings: format!("{overrides:?} {crop:?} {frames:?} {:?}", settings.turntable),
+            reading: settings.reading.clone(),
+            animation,
+            backend,
+            crop,
+            frames,
+            primitives,
+            lights,
+            output,
+            surveyed: None,
+            sources: OnceCell::new(),
+        })
     }
 
-    /// Stands for everything that the pixels depend on.
-    pub fn digest(&self) -> String {
-        format!("{:032x}", XxHash3_128::oneshot(format!("{} {}", self.sources, self.settings).as_bytes()))
+    /// Evaluates every wanted moment, if it has not yet, and claims the files that they read. An
+    /// error is left for [`Job::vet`], or for the render, which gets no further either.
+    pub fn survey(&mut self, claims: &mut Claims) {
+        if self.surveyed.is_none() {
+            self.surveyed = Some(self.animation.survey(self.frames.clone()));
+            self.animation.script().into_iter().flat_map(Script::files).for_each(|file| claims.read(file));
+        }
+    }
+
+    /// Reports the warnings and the first error of every wanted moment.
+    pub fn vet(&mut self, claims: &mut Claims) -> Result<()> {
+        self.survey(claims);
+        self.warn()?;
+        Ok(self.surveyed.clone().unwrap_or(Ok(()))?)
+    }
+
+    /// Reports the warnings that have come up since last time.
+    pub fn warn(&mut self) -> Result<()> {
+        report_warnings(&self.animation.take_warnings(), &self.reading)
+    }
+
+    /// Stands for everything that the pixels depend on, on the back end called `simd`. The job must
+    /// have been surveyed, and not yet rendered.
+    pub fn digest(&self, simd: &str) -> String {
+        let script = self.animation.script().filter(|_| self.surveyed.is_some());
+        let sources = self.sources.get_or_init(|| script.expect("surveyed, and not yet staged").digest());
+        let all =
+            format!("{sources} {} {SAMPLE_REVISION} {simd} {}", env!("CARGO_PKG_VERSION"), self.settings);
+        format!("{:032x}", XxHash3_128::oneshot(all.as_bytes()))
+    }
+
+    pub fn is_blurred(&self) -> bool {
+        self.animation.moments(0).len() > 1
     }
 
     pub fn sequence(&self) -> Sequence {
         let timing = self.animation.timing();
         Sequence { frames: self.frames.clone(), rate: timing.rate, is_animation: timing.frames > 1 }
     }
-}
-
-/// The frames that are to be written.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Sequence {
-    pub frames: RangeInclusive<u32>,
-    pub rate: f64,
-    /// Whether they come from an animation, however few are wanted.
-    pub is_animation: bool,
-}
-
-impl Sequence {
-    pub fn count(&self) -> u32 {
-        self.frames.end().saturating_sub(*self.frames.start()).saturating_add(1)
-    }
-
-    fn is_numbered(&self, destination: &Destination) -> bool {
-        self.is_animation && !destination.format.is_movie() && !destination.is_stream()
-    }
-
-    /// The file or files, for a message.
-    pub fn name(&self, destination: &Destination) -> String {
-        let numbered = |frame: &u32| destination.for_frame(*frame).display().to_string();
-        match self.count() {
-            _ if !self.is_numbered(destination) => destination.path.display().to_string(),
-            1 => numbered(self.frames.start()),
-            _ => format!("{} to {}", numbered(self.frames.start()), numbered(self.frames.end())),
-        }
-    }
-
-    /// Finds what would stop the writing, before the work is done.
-    pub fn check(&self, destination: &Destination, view: &View) -> Result<()> {
-        check_alpha(destination.format, view.transparent)?;
-        check_destination(&if self.is_numbered(destination) {
-            destination.for_frame(*self.frames.start())
-        } else {
-            destination.path.clone()
-        })
-    }
-
-    /// Asks for each frame in turn, and writes it before asking for the next.
-    pub fn write(
-        &self,
-        destination: &Destination,
-        mut picture: impl FnMut(u32) -> Result<Image>,
-    ) -> Result<()> {
-        if self.is_numbered(destination) || !self.is_animation {
-            return self.frames.clone().try_for_each(|frame| {
-                let (image, path) = (
-                    picture(frame)?,
-                    if self.is_animation { destination.for_frame(frame) } else { destination.path.clone() },
-                );
-                write_to(&path, |stream| image.encode(destination.format, stream))
-            });
-        }
-        let mut failure = None;
-        let written = write_to(&destination.path, |stream| {
-            let mut movie = Movie::new(destination.format, self.count(), self.rate, stream);
-            for frame in self.frames.clone() {
-                let image = picture(frame).map_err(|error| failure = Some(error));
-                movie.add(&image.map_err(|()| std::io::ErrorKind::Other)?)?;
-            }
-            movie.finish()
-        });
-        failure.map_or(written, Err)
-    }
-}
-
-pub fn check_alpha(format: Format, transparent: bool) -> Result<()> {
-    let message = || format!("{} cannot hold a transparent background; png and exr can", format.extension());
-    if transparent && !format.holds_alpha() { Err(Usage(message()).into()) } else { Ok(()) }
 }

@@ -1,6 +1,6 @@
 //! `octaray completions` and `octaray man`.
 
-use super::destination::write_to;
+use super::sink::write_to;
 use anyhow::Result;
 use clap::Command;
 use clap_complete::Shell;

@@ -1,8 +1,10 @@
 //! Flags, messages and subcommands. Everything here goes through the library's public API.
 
 mod arguments;
+mod batch;
 mod bench;
 mod check;
+mod claims;
 mod cluster;
 mod destination;
 mod diff;
@@ -10,30 +12,46 @@ mod failure;
 mod generate;
 mod interrupt;
 mod job;
+mod litter;
 mod load;
 mod machine;
 mod manual;
+mod memory;
 mod messages;
+mod naming;
 mod part;
 mod progressive;
 mod render;
+mod sequence;
+mod sink;
+mod state;
+mod summary;
 mod view;
+
+pub use memory::Allocator;
 
 use anyhow::Result;
 use arguments::{Arguments, Subcommand};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use failure::Usage;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
     let matches = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     messages::start(&arguments.common);
-    match dispatch(arguments, &matches) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => failure::report(&error),
-    }
+    let status =
+        dispatch(arguments, &matches).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS);
+    interrupt::obey();
+    status
+}
+
+/// The first file that the command is to read.
+fn subject(matches: &ArgMatches) -> Option<&PathBuf> {
+    let matches = matches.subcommand().map_or(matches, |found| found.1);
+    ["scenes", "scene", "parts", "first"].into_iter().find_map(|name| matches.try_get_one(name).ok()?)
 }
 
 /// A render's arguments mean nothing to a subcommand that follows them.
@@ -54,13 +72,14 @@ fn dispatch(Arguments { subcommand, render, common }: Arguments, matches: &ArgMa
     interrupt::install()?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from));
     // This thread works too, unless it has a window to look after.
-    if matches!(subcommand, Some(Subcommand::View(_))) { pool } else { pool.use_current_thread() }
-        .build_global()?;
+    let pool = if matches!(subcommand, Some(Subcommand::View(_))) { pool } else { pool.use_current_thread() };
+    subject(matches).inspect(|path| memory::blame(path));
+    memory::start_threads(|| pool.build_global());
     match subcommand {
-        None => render.run(&common),
+        None => render.run(common.backend()?),
         Some(Subcommand::Check(check)) => check.run(),
-        Some(Subcommand::View(view)) => view.run(&common),
-        Some(Subcommand::Bench(bench)) => bench.run(&common),
+        Some(Subcommand::View(view)) => view.run(common.backend()?),
+        Some(Subcommand::Bench(bench)) => bench.run(common.backend()?),
         Some(Subcommand::Generate(generate)) => generate.run(),
         Some(Subcommand::Diff(diff)) => diff.run(),
         Some(Subcommand::Merge(merge)) => merge.run(),

@@ -1,17 +1,18 @@
 //! Long renders of one picture: they can be stopped, looked at and resumed.
 
-use super::destination::{Destination, write_to};
+use super::claims::Claims;
+use super::destination::Destination;
 use super::interrupt;
-use super::job::Job;
-use super::messages::{Progress, mention};
-use super::part::{self, Header, Part};
+use super::job::{Job, Tally};
+use super::messages::{Progress, counted, mention};
+use super::part::{Header, Part, PartWriter};
+use super::sink::write_to;
+use super::state::State;
 use anyhow::Result;
-use octaray::{Exposure, Integrator, RenderError, Rendering, Share, View, World, limits};
+use octaray::{Blur, Exposure, Integrator, RenderError, Share, View, limits};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
-
-const BETWEEN_SAVES: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, Default)]
 pub struct Budget {
@@ -20,118 +21,169 @@ pub struct Budget {
     pub is_open_ended: bool,
 }
 
-/// Whether a render may take long enough to be worth keeping its sums.
-pub fn suits(view: &View) -> bool {
-    view.samples_taken() > 16 || (view.samples_taken() > 1 && view.integrator != Integrator::RayTracer)
+/// Whether a still may take long enough to be worth keeping its sums.
+pub fn suits(job: &Job) -> bool {
+    let view = job.animation.view();
+    let most_that_are_quick = if view.integrator == Integrator::RayTracer { 16 } else { 1 };
+    view.samples_taken() > most_that_are_quick || job.is_blurred()
 }
 
-fn state_path(destination: &Destination) -> Option<PathBuf> {
-    (!destination.is_stream()).then(|| destination.path.with_added_extension("state"))
+/// What is kept of the moments of a shutter that are finished.
+pub trait Earlier {
+    fn add(&mut self, exposure: &Exposure, view: &View) -> Result<()>;
+    /// Begins a saved state with them.
+    fn store(&mut self, path: &Path, header: &Header) -> Result<PartWriter>;
+    /// Takes in all but the last record of a saved state, and says how many moments they are.
+    fn restore(&mut self, state: &mut Part) -> Result<usize>;
 }
 
-/// Removes the saved state, once the result is safely written.
-pub fn forget(destination: &Destination, had_state: bool) {
-    if let Some(path) = state_path(destination).filter(|path| had_state && Part::open(path).is_ok()) {
-        let _ = std::fs::remove_file(path);
+/// A whole render needs only their sum.
+impl Earlier for Blur {
+    fn add(&mut self, exposure: &Exposure, _: &View) -> Result<()> {
+        Blur::add(self, &exposure.linear_image());
+        Ok(())
+    }
+
+    fn store(&mut self, path: &Path, header: &Header) -> Result<PartWriter> {
+        let mut state = PartWriter::new(path, header);
+        if self.count() > 0 {
+            state.add(None, |stream| self.write(stream))?;
+        }
+        Ok(state)
+    }
+
+    fn restore(&mut self, state: &mut Part) -> Result<usize> {
+        if state.records > 1 {
+            *self = state.next_record(|_, bytes| Ok(Blur::read(bytes)?))?;
+        }
+        Ok(self.count() as usize)
     }
 }
 
+/// A shard writes each to its part.
+impl Earlier for PartWriter {
+    fn add(&mut self, exposure: &Exposure, view: &View) -> Result<()> {
+        self.add_exposure(exposure, view)
+    }
+
+    fn store(&mut self, path: &Path, _: &Header) -> Result<PartWriter> {
+        self.copy_to(path)
+    }
+
+    fn restore(&mut self, state: &mut Part) -> Result<usize> {
+        let moments = state.records.saturating_sub(1);
+        self.add_from(state, moments).map(|()| moments)
+    }
+}
+
+/// How far a render has got, for a message.
+fn reached(finished_moments: usize, exposure: &Exposure) -> String {
+    match finished_moments {
+        0 => counted(exposure.samples().into(), "sample"),
+        moments => counted(moments as u64, "moment"),
+    }
+}
+
+/// The moment that a render had reached when it ended.
+pub struct Latest {
+    pub exposure: Exposure,
+    pub view: View,
+    /// An error if it was interrupted, in which case its state has been saved.
+    pub outcome: Result<(), RenderError>,
+}
+
+/// Takes each moment's samples until there are enough or the time is up. It starts from the saved
+/// state, and saves now and then and on Ctrl-C, which the caller must have deferred.
+pub fn expose(
+    job: &mut Job,
+    state: &mut State,
+    earlier: &mut impl Earlier,
+    budget: Budget,
+    tally: &mut Tally,
+) -> Result<Latest> {
+    let (moments, mut saved, bar) = (job.animation.moments(0), state.find(), Progress::start());
+    let mut done = saved.as_mut().map_or(Ok(0), |saved| earlier.restore(saved))?.min(moments.len() - 1);
+    interrupt::at_once(|| job.animation.stage(moments[done]).map(drop))?;
+    let start = Instant::now();
+    loop {
+        let (world, mut view) = job.animation.stage(moments[done])?;
+        if budget.is_open_ended {
+            (view.samples, view.grid) = (limits::SAMPLES, None);
+        }
+        let (mut exposure, mut outcome) = (Exposure::new(&view, job.crop, state.header.share())?, Ok(()));
+        if let Some(mut saved) = saved.take() {
+            saved.next_record(|_, bytes| Ok(exposure.read(bytes)?))?;
+            mention(format_args!("resuming from {}, at {}", saved.path.display(), reached(done, &exposure)));
+        }
+        while !exposure.is_complete() && outcome.is_ok() {
+            // The first pass is always finished, so that no tile is left black.
+            let time = budget.time.filter(|_| exposure.samples() > 0);
+            let report = |share: f64| {
+                let used =
+                    time.map_or(0.0, |time| start.elapsed().as_secs_f64() / time.as_secs_f64().max(1e-9));
+                let share = (done as f64 + share) / moments.len() as f64;
+                if used >= 1.0 { ControlFlow::Break(()) } else { bar.report(share.max(used)) }
+            };
+            outcome = exposure.advance(world, Some(&report));
+            let write = |path: &Path, header: &Header| {
+                let mut state = earlier.store(path, header)?;
+                state.add_exposure(&exposure, &view).and_then(|()| state.finish())
+            };
+            match outcome {
+                Err(RenderError::Cancelled) if interrupt::requested() => state.save(write)?,
+                Err(RenderError::Cancelled) => {
+                    outcome = Ok(());
+                    break;
+                }
+                Err(error) => return Err(error.into()),
+                Ok(()) => {
+                    log::debug!("{} samples so far, of moment {done}", exposure.samples());
+                    state.save_if_due(write);
+                }
+            }
+        }
+        (tally.rays, done) = (tally.rays + exposure.rays(), done + 1);
+        if outcome.is_err() || done == moments.len() {
+            return Ok(Latest { exposure, view, outcome });
+        }
+        earlier.add(&exposure, &view)?;
+    }
+}
+
+/// Renders a still and writes it or, after Ctrl-C, the picture so far.
 pub fn render(
     job: &mut Job,
     destination: &Destination,
     budget: Budget,
-    bar: &Progress,
-    samples: &mut u32,
-) -> Result<Rendering> {
-    let (mut header, crop, linear) =
-        (Header::new(job, Share::WHOLE, false), job.crop, destination.format.holds_floats());
-    let (world, mut view) = job.animation.stage(0.0)?;
-    if budget.is_open_ended {
-        (view.samples, view.grid) = (limits::SAMPLES, None);
-        header.digest += "-open";
-    }
-    let mut exposure = Exposure::new(&view, crop, Share::WHOLE)?;
-    let outcome =
-        expose(&mut exposure, world, &view, &header, destination, budget.time, &|share| bar.report(share));
-    if interrupt::requested() && !destination.is_stream() {
-        let path = destination.with_suffix(".partial");
-        write_to(&path, |stream| exposure.image(linear).encode(destination.format, stream))
-            .or_else(interrupt::expected)?;
-        let samples = exposure.samples();
-        mention(format_args!(
-            "{}: the picture so far, at {samples} samples. The same command resumes it",
-            path.display()
-        ));
-    }
-    *samples = exposure.samples();
-    outcome.map(|()| Rendering { image: exposure.image(linear), rays: exposure.rays() })
-}
-
-/// Takes samples until there are enough or the time is up. It starts from the state saved beside
-/// `destination`, and saves there now and then and on Ctrl-C.
-pub fn expose(
-    exposure: &mut Exposure,
-    world: &World,
-    view: &View,
-    header: &Header,
-    destination: &Destination,
-    time: Option<Duration>,
-    progress: octaray::Progress,
+    claims: &Claims,
+    tally: &mut Tally,
 ) -> Result<()> {
-    let (start, mut saved, state) = (Instant::now(), Instant::now(), state_path(destination));
-    let state = state.as_deref().filter(|path| resume(exposure, header, path));
-    let save = |exposure: &Exposure| {
-        state.map_or(Ok(()), |path| {
-            part::write(path, header, |records| records.add_exposure(exposure, view))
-                .or_else(interrupt::expected)
-        })
-    };
+    let (start, linear) = (Instant::now(), destination.format.holds_floats());
+    let header = Header::new(job, Share::WHOLE, false).with_time(budget.time, budget.is_open_ended);
+    let (mut state, mut blur) = (State::beside(destination, header, claims), Blur::default());
     interrupt::deferred(|| {
-        while !exposure.is_complete() {
-            // The first pass is always finished, so that no tile is left black.
-            let time = time.filter(|_| exposure.samples() > 0);
-            let report = |share: f64| {
-                let used =
-                    time.map_or(0.0, |time| start.elapsed().as_secs_f64() / time.as_secs_f64().max(1e-9));
-                if used >= 1.0 { ControlFlow::Break(()) } else { progress(share.max(used)) }
-            };
-            match exposure.advance(world, Some(&report)) {
-                Err(RenderError::Cancelled) if interrupt::requested() => {
-                    return save(exposure).and(Err(RenderError::Cancelled.into()));
-                }
-                Err(RenderError::Cancelled) => break,
-                other => other?,
-            }
-            log::debug!("{} samples so far", exposure.samples());
-            if saved.elapsed() > BETWEEN_SAVES {
-                // A full disk now may have room by the end.
-                save(exposure).unwrap_or_else(|error| log::warn!("{error:#}"));
-                saved = Instant::now();
-            }
+        let Latest { exposure, outcome, .. } = expose(job, &mut state, &mut blur, budget, tally)?;
+        let moments = blur.count();
+        // A moment that has barely begun would only darken the others.
+        if moments > 0 && exposure.samples() > 0 {
+            Blur::add(&mut blur, &exposure.linear_image());
         }
-        Ok(())
+        let image = exposure.finish(blur.finish().unwrap_or_else(|| exposure.linear_image()), linear);
+        (tally.samples, tally.busy) = (exposure.samples(), start.elapsed());
+        let write = |path: &Path| write_to(path, |stream| image.encode(destination.format, stream));
+        if outcome.is_ok() {
+            write(&destination.path)?;
+            state.forget(exposure.is_complete());
+        } else if !destination.is_stream() {
+            let path =
+                destination.first_variant(".partial", |path| destination.may_have_beside(path, claims));
+            write(&path)?;
+            mention(format_args!(
+                "{}: the picture so far, at {}. The same command resumes it",
+                path.display(),
+                reached(moments as usize, &exposure)
+            ));
+        }
+        Ok(outcome?)
     })
-}
-
-/// Takes in the saved state if it is this render's. Says whether the path is free to save to.
-fn resume(exposure: &mut Exposure, header: &Header, path: &Path) -> bool {
-    if !path.exists() {
-        return true;
-    }
-    let Ok(mut part) = Part::open(path) else {
-        mention(format_args!(
-            "warning: {} is not a saved state that can be read, so it is left alone and none is saved",
-            path.display()
-        ));
-        return false;
-    };
-    if part.header != *header {
-        mention(format_args!(
-            "{} is from another scene or other settings, so this render starts afresh",
-            path.display()
-        ));
-    } else if part.next_record().and_then(|(_, bytes)| Ok(exposure.read(&mut &bytes[..])?)).is_ok() {
-        mention(format_args!("resuming from {}, at {} samples", path.display(), exposure.samples()));
-    }
-    true
 }

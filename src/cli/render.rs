@@ -1,16 +1,20 @@
 //! `octaray SCENE...`.
 
-use super::arguments::{Common, Settings, whole_numbers};
+use super::arguments::{Settings, whole_numbers};
+use super::batch::{self, Ticket};
+use super::claims::Claims;
 use super::cluster::render_shard;
-use super::destination::{Destination, print};
-use super::failure::{Usage, each_scene};
-use super::job::Job;
-use super::load::load;
-use super::messages::{Progress, counted, mention};
+use super::destination::Destination;
+use super::failure::{Reported, Usage, each_scene};
+use super::job::{Job, Tally};
+use super::memory;
+use super::messages::{Progress, mention};
+use super::naming::Wish;
 use super::progressive::{self, Budget};
-use anyhow::{Result, ensure};
-use octaray::{Options, Parsed, RayCounts, Rendering, Share};
-use std::collections::HashSet;
+use super::sequence::Sequence;
+use super::summary::Summary;
+use anyhow::Result;
+use octaray::{Backend, Options, Rendering, Share};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -45,19 +49,8 @@ fn share(text: &str) -> Result<Share, &'static str> {
     numbers.map(|[index, count]| Share { index, count }).ok_or("expected K/N with K below N, such as 0/8")
 }
 
-/// What a render has done so far.
-#[derive(Default)]
-pub struct Tally {
-    pub rays: RayCounts,
-    /// Making pictures, which includes any parsing and building for them.
-    pub busy: Duration,
-    pub samples: u32,
-    /// Whether an earlier run had left nothing to do.
-    pub was_finished: bool,
-}
-
 impl Render {
-    pub fn run(&self, common: &Common) -> Result<()> {
+    pub fn run(&self, backend: Backend) -> Result<()> {
         let is_folder = self.output.as_deref().is_some_and(Path::is_dir);
         if self.scenes.len() > 1 && self.output.is_some() && (!is_folder || self.shard.is_some()) {
             return Err(Usage("with several scenes, -o must name a folder that exists".into()).into());
@@ -65,89 +58,98 @@ impl Render {
         if self.json && self.output.as_deref() == Some(Path::new("-")) {
             return Err(Usage("--json and `-o -` cannot share standard output".into()).into());
         }
-        let mut taken = HashSet::new();
-        each_scene(&self.scenes, |path| self.render(path, common, &mut taken))
+        let (mut claims, open) = (Claims::default(), |scene: &Path, claims: &mut Claims| {
+            Job::open(scene, &self.settings, backend, claims)
+        });
+        let tickets = match &self.scenes[..] {
+            [scene] => vec![Some(Ticket::new(scene))],
+            scenes => batch::plan(scenes, &mut claims, |scene, claims| {
+                let job = open(scene, claims)?;
+                self.wish(scene, &job).map(|wish| (job, wish))
+            }),
+        };
+        let mut tickets = tickets.into_iter();
+        each_scene(&self.scenes, |scene| {
+            log::info!("reading {}", scene.display());
+            memory::blame(scene);
+            let (start, ticket) = (Instant::now(), tickets.next().flatten().ok_or(Reported)?);
+            let mut job = ticket.job.map_or_else(|| open(scene, &mut claims), Ok)?;
+            let mut wish = self.wish(scene, &job)?;
+            if let Some(alias) = ticket.alias {
+                wish.destination.path = wish.destination.with_stem(&alias);
+                let name = alias.display();
+                mention(format_args!(
+                    "{}: another scene has its name, so it goes by {name}",
+                    scene.display()
+                ));
+            }
+            let destination = wish.grant(&mut job, &ticket.owner, &mut claims)?;
+            wish.sequence.check(&destination, self.shard.is_none() && job.animation.view().transparent)?;
+            let summary = self.render(&mut job, &destination, &mut claims, start)?;
+            if self.json {
+                return summary.print_json(&job, &destination);
+            }
+            summary.mention(&job, &wish.sequence.name(&destination));
+            Ok(())
+        })
     }
 
-    fn destination(&self, scene: &Path, parsed: &Parsed) -> Result<Destination> {
-        let format = self.settings.format;
-        match self.output.as_deref() {
-            None => Destination::named_by(scene, parsed, format),
-            Some(path) if self.shard.is_some() => {
-                Destination::given(path, format.or(Some(octaray::Format::Png)))
-            }
-            Some(folder) if folder.is_dir() => {
-                let named = Destination::named_by(scene, &Parsed::default(), format)?;
-                Ok(Destination { path: folder.join(named.path), ..named })
-            }
-            Some(path) => Destination::given(path, format),
-        }
-    }
-
-    /// `taken` are the files that earlier scenes of this run have written.
-    fn render(&self, path: &Path, common: &Common, taken: &mut HashSet<PathBuf>) -> Result<()> {
-        log::info!("reading {}", path.display());
-        let start = Instant::now();
-        let (script, parsed) = load(path, &self.settings.reading)?;
-        let destination = self.destination(path, &parsed)?;
-        let name = destination.path.display();
-        ensure!(
-            taken.insert(destination.path.clone()),
-            "{}: an earlier scene has written {name}; -o FOLDER names each after its scene",
-            path.display()
-        );
-        ensure!(
-            destination.path.canonicalize().ok().is_none_or(|real| Some(real) != path.canonicalize().ok()),
-            "{name} is the scene itself"
-        );
-        let mut view = parsed.scene.view.clone();
-        self.settings.overrides.apply(&mut view);
-        let is_gradual = self.time.is_some() || progressive::suits(&view);
-        let mut job = Job::new(
-            script,
-            parsed,
-            &self.settings,
-            common.simd.unwrap_or_default(),
-            is_gradual || self.shard.is_some(),
-        )?;
-        let (sequence, mut tally) =
-            (job.sequence(), Tally { samples: view.samples_taken(), ..Tally::default() });
-        let is_one_exposure = !sequence.is_animation && job.animation.moments(0).len() == 1;
-        if self.time.is_some() && !is_one_exposure {
+    fn wish(&self, scene: &Path, job: &Job) -> Result<Wish> {
+        if self.time.is_some() && (job.sequence().is_animation || job.is_blurred()) {
             return Err(
                 Usage("--time is for a still with no motion blur; give an animation --spp".into()).into()
             );
         }
-        if self.shard.is_none() {
-            sequence.check(&destination, &view)?;
+        let format = self.settings.format;
+        let destination = match self.output.as_deref() {
+            None => Destination::named_by(scene, job.output.as_ref(), format)?,
+            Some(path) if self.shard.is_some() => {
+                Destination::given(path, format.or(Some(octaray::Format::Png)))?
+            }
+            Some(folder) if folder.is_dir() => {
+                let named = Destination::named_by(scene, None, format)?;
+                Destination { path: folder.join(named.path), ..named }
+            }
+            Some(path) => Destination::given(path, format)?,
+        };
+        Ok(Wish {
+            destination,
+            sequence: if self.shard.is_some() { Sequence::ONE_FILE } else { job.sequence() },
+        })
+    }
+
+    /// `start` is when the reading began.
+    fn render(
+        &self,
+        job: &mut Job,
+        destination: &Destination,
+        claims: &mut Claims,
+        start: Instant,
+    ) -> Result<Summary> {
+        let is_resumable =
+            !job.sequence().is_animation && !destination.is_stream() && progressive::suits(job);
+        let is_gradual = is_resumable || self.time.is_some();
+        if is_gradual || self.shard.is_some() || self.settings.reading.strict {
+            job.vet(claims)?;
         }
+        job.warn()?;
+        let mut tally = Tally { samples: job.animation.view().samples_taken(), ..Tally::default() };
         let read = Instant::now();
         log::info!("reading took {:.2?}", read - start);
 
         if let Some(share) = self.shard {
-            render_shard(&mut job, share, &destination, &mut tally)?;
+            render_shard(job, share, destination, claims, &mut tally)?;
+        } else if is_gradual {
+            let is_open_ended = self.time.is_some() && self.settings.overrides.spp.is_none();
+            progressive::render(
+                job,
+                destination,
+                Budget { time: self.time, is_open_ended },
+                claims,
+                &mut tally,
+            )?;
         } else {
-            let (bar, linear) = (Progress::start(), destination.format.holds_floats());
-            sequence.write(&destination, |frame| {
-                let begun = Instant::now();
-                let rendering = if is_gradual && is_one_exposure {
-                    let budget = Budget {
-                        time: self.time,
-                        is_open_ended: self.time.is_some() && self.settings.overrides.spp.is_none(),
-                    };
-                    progressive::render(&mut job, &destination, budget, &bar, &mut tally.samples)?
-                } else {
-                    let done = f64::from(frame - sequence.frames.start());
-                    let progress = |share: f64| bar.report((done + share) / f64::from(sequence.count()));
-                    job.animation
-                        .render(frame, &Options { crop: job.crop, linear, progress: Some(&progress) })?
-                };
-                let Rendering { image, rays } = rendering;
-                (tally.rays, tally.busy) = (tally.rays + rays, tally.busy + begun.elapsed());
-                log::info!("frame {frame} took {:.2?} to build and render", begun.elapsed());
-                Ok(image)
-            })?;
-            progressive::forget(&destination, is_gradual && is_one_exposure);
+            render_frames(job, destination, &mut tally)?;
         }
         let spent = job.animation.spent();
         let rendering = tally.busy.saturating_sub(spent.parsing + spent.building);
@@ -158,49 +160,19 @@ impl Render {
             read.elapsed().saturating_sub(tally.busy),
         ];
         log::info!("parsing, building, rendering and writing took {phases:.2?}");
-        self.report(&job, &destination, &tally, phases)
+        Ok(Summary { tally, phases })
     }
+}
 
-    fn report(
-        &self,
-        job: &Job,
-        destination: &Destination,
-        tally: &Tally,
-        phases: [Duration; 4],
-    ) -> Result<()> {
-        let [parse_ms, build_ms, render_ms, write_ms] = phases.map(|phase| phase.as_micros() as f64 / 1e3);
-        let ([width, height], frames) =
-            (job.crop.map_or(job.animation.view().size, |crop| crop.size), job.sequence().count());
-        let (threads, simd, rays, primitives) =
-            (rayon::current_num_threads(), job.backend.name(), tally.rays.total(), job.primitives);
-        if self.json {
-            return print(serde_json::json!({
-                "output": destination.path.to_string_lossy(), "width": width, "height": height, "frames": frames,
-                "spp": tally.samples, "primitives": primitives, "threads": threads, "simd": simd,
-                "rays": rays, "camera_rays": tally.rays.camera, "shadow_rays": tally.rays.shadow, "bounce_rays": tally.rays.bounce,
-                "parse_ms": parse_ms, "build_ms": build_ms, "render_ms": render_ms, "write_ms": write_ms,
-                "peak_memory_bytes": super::machine::peak_memory(),
-            }));
-        }
-        let name = match self.shard {
-            Some(_) => destination.path.display().to_string(),
-            None => job.sequence().name(destination),
-        };
-        if tally.was_finished {
-            mention(format_args!("{name} is finished already"));
-            return Ok(());
-        }
-        let several =
-            |count: u32, what: &str| if count > 1 { format!(", {count} {what}") } else { String::new() };
-        mention(format_args!(
-            "{name}: {width}x{height}{}{}, {}, {:.1?}, {:.1} Mrays/s ({}, {simd})",
-            several(frames, "frames"),
-            several(tally.samples, "samples"),
-            counted(primitives, "primitive"),
-            phases.iter().sum::<Duration>(),
-            rays as f64 / render_ms.max(1e-3) / 1e3,
-            counted(threads as u64, "thread"),
-        ));
-        Ok(())
-    }
+fn render_frames(job: &mut Job, destination: &Destination, tally: &mut Tally) -> Result<()> {
+    let (sequence, bar, linear) = (job.sequence(), Progress::start(), destination.format.holds_floats());
+    sequence.write(destination, |frame| {
+        let (begun, done) = (Instant::now(), f64::from(frame - sequence.frames.start()));
+        let progress = |share: f64| bar.report((done + share) / f64::from(sequence.count()));
+        let options = Options { crop: job.crop, linear, progress: Some(&progress) };
+        let Rendering { image, rays } = job.animation.render(frame, &options)?;
+        (tally.rays, tally.busy) = (tally.rays + rays, tally.busy + begun.elapsed());
+        log::info!("frame {frame} took {:.2?} to build and render", begun.elapsed());
+        job.warn().map(|()| image)
+    })
 }

@@ -49,6 +49,11 @@ impl Folder {
         fs::write(self.path(name), contents).unwrap();
     }
 
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
@@ -75,6 +80,15 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_octaray"));
         command.args(shlex::split(line).unwrap()).current_dir(&self.0);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// The same, from a shell that first runs `prelude`.
+    #[cfg(unix)]
+    pub fn command_after(&self, prelude: &str, line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{prelude}; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_octaray")]);
+        command.current_dir(&self.0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 

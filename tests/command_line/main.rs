@@ -8,7 +8,14 @@ mod errors;
 mod folder;
 #[cfg(unix)]
 mod interruption;
+mod late;
+#[cfg(target_os = "linux")]
+mod memory;
+mod naming;
 mod odd_files;
+mod parts;
 mod rendering;
+#[cfg(unix)]
+mod submit;
 mod tools;
 mod writing;

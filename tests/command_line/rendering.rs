@@ -120,12 +120,3 @@ fn one_bad_scene_does_not_stop_the_rest() {
     folder.fail("scene.txt bad.txt last.txt", 1).says("bad.txt:1").says("1 of 3 scenes failed");
     assert_eq!(folder.names(), ["bad.txt", "last.png", "last.txt", "scene.png", "scene.txt"]);
 }
-
-#[test]
-fn scenes_do_not_overwrite_one_another() {
-    let folder = Folder::with("output same.png\n");
-    folder.write("images/other.txt", folder.read("scene.txt"));
-    folder.fail("scene.txt images/other.txt", 1).says("an earlier scene has written same.png");
-    folder.run("scene.txt images/other.txt -o images/");
-    assert!(folder.has("images/scene.png") && folder.has("images/other.png"));
-}

@@ -33,13 +33,6 @@ fn a_scene_writes_only_an_image_inside_the_working_directory() {
     assert!(!folder.has("outside.png") && !folder.has("inner/notes.txt"));
 }
 
-#[test]
-fn a_scene_is_not_overwritten_by_its_own_image() {
-    let folder = Folder::new();
-    folder.fail("scene.txt -o ./scene.txt --format png", 1).says("the scene itself");
-    assert_eq!(folder.text("scene.txt"), SCENE);
-}
-
 #[cfg(unix)]
 #[test]
 fn a_symbolic_link_is_written_through() {
@@ -49,6 +42,33 @@ fn a_symbolic_link_is_written_through() {
     folder.run("scene.txt -o link.png");
     assert!(folder.path("link.png").is_symlink());
     assert_eq!(folder.image("real.png").dimensions(), (70, 50));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_chain_of_links_to_nothing_is_written_through() {
+    let folder = Folder::new();
+    folder.write("store/other", "");
+    folder.link("first.png", "store/second.png");
+    folder.link("store/second.png", "real.png");
+    folder.run("scene.txt -o first.png");
+    assert!(folder.path("first.png").is_symlink() && folder.path("store/second.png").is_symlink());
+    assert_eq!(folder.image("store/real.png").dimensions(), (70, 50));
+    folder.link("circle.png", "circle.png");
+    folder.fail("scene.txt -o circle.png", 1).says("cannot write circle.png");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_takes_a_scenes_output_outside() {
+    for (link, flags) in [("a.png", ""), ("a_0001.png", "--turntable 2")] {
+        let folder = Folder::new();
+        folder.write("inner/scene.txt", format!("{SCENE}output a.png\n"));
+        folder.link(&format!("inner/{link}"), "../outside.png");
+        let output = folder.command(&format!("scene.txt {flags}")).current_dir(folder.path("inner")).output();
+        Outcome::expect(output.unwrap(), 1).says("inside the working directory");
+        assert_eq!(folder.names(), ["inner", "scene.txt"]);
+    }
 }
 
 /// Each way of writing to standard output.

@@ -4,11 +4,14 @@ use super::baseline::Baseline;
 use super::record::{Entry, Traversal};
 use crate::cli::arguments::Reading;
 use crate::cli::interrupt;
-use crate::cli::load::load;
+use crate::cli::litter::Litter;
+use crate::cli::load::{open, report_warnings};
+use crate::cli::memory::start_threads;
 use crate::cli::messages::Progress;
+use crate::cli::sink::write_to;
 use anyhow::{Context, Result, ensure};
 use octaray::workload::{FEATURES, RayKind, RaySet, Workload};
-use octaray::{Backend, Image, Scene, Tracer, World, write_whole};
+use octaray::{Backend, Image, Parsed, Scene, Tracer, World};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -58,18 +61,22 @@ impl Plan {
     pub fn measure(&self, subjects: &[Subject]) -> Result<Vec<Entry>> {
         interrupt::deferred(|| {
             let (folder, bar) = (tempfile::tempdir()?, Progress::start());
+            let [scene, texture, image] =
+                ["feature.txt", "picture.png", "image.png"].map(|name| folder.path().join(name));
+            let mut litter = Vec::from([folder.path(), &scene, &texture, &image].map(Litter::note));
             let mut entries = Vec::new();
             for (index, subject) in subjects.iter().enumerate() {
                 let (name, path) = match subject {
                     Subject::File(path) => (path.display().to_string(), path.clone()),
                     &Subject::Feature(index) => {
-                        let (feature, path) = (&FEATURES[index], folder.path().join("feature.txt"));
+                        let (feature, path) = (&FEATURES[index], scene.clone());
                         feature.write(&path)?;
                         (feature.name.into(), path)
                     }
                     Subject::Generated(workload) => {
                         let path = folder.path().join(workload.name() + ".txt");
-                        write_whole(&path, |stream| workload.write(workload.standard_size(), stream))?;
+                        litter.push(Litter::note(&path));
+                        write_to(&path, |stream| workload.write(workload.standard_size(), stream))?;
                         (workload.name(), path)
                     }
                 };
@@ -79,7 +86,7 @@ impl Plan {
                     &name,
                     &path,
                     matches!(subject, Subject::Feature(_)),
-                    &folder.path().join("image.png"),
+                    &image,
                     &progress,
                 )?);
             }
@@ -95,11 +102,12 @@ impl Plan {
         image: &Path,
         progress: &dyn Fn(f64),
     ) -> Result<Vec<Entry>> {
-        let scene = load(path, &Reading::default())?.1.scene;
+        let Parsed { scene, warnings, .. } = open(path, &Reading::default())?.at(0.0)?;
+        report_warnings(&warnings, &Reading::default())?;
         let worlds = self.backends.iter().map(|&backend| World::with_backend(&scene, backend));
         let worlds: Vec<World> = worlds.collect::<Result<_, _>>()?;
-        let pools = self.threads.iter().map(|&threads| ThreadPoolBuilder::new().num_threads(threads).build());
-        let pools: Vec<ThreadPool> = pools.collect::<Result<_, _>>()?;
+        let pool = |&threads| start_threads(|| ThreadPoolBuilder::new().num_threads(threads).build());
+        let pools: Vec<ThreadPool> = self.threads.iter().map(pool).collect();
         // A feature changes how a scene is rendered, not how its rays are traced.
         let rays = if is_feature { Vec::new() } else { RaySet::all(&scene, &worlds[0]).into() };
         let course = Course { path, image, rays, scene };

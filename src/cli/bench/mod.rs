@@ -7,18 +7,20 @@ mod measure;
 mod record;
 mod report;
 
-use super::arguments::Common;
-use super::destination::{check_destination, print, write_to};
+use super::arguments::Settings;
+use super::claims::Claims;
 use super::failure::Usage;
+use super::job::Job;
 use super::load::is_standard_stream;
 use super::messages::mention;
+use super::sink::{check_destination, print, write_to};
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use measure::{Plan, Subject};
 use octaray::Backend;
 use octaray::workload::{FEATURES, SUITE_VERSION, Workload};
 use record::Record;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A typical spread above this share of the median draws a warning.
 const NOISY: f64 = 0.05;
@@ -66,25 +68,34 @@ pub struct Bench {
 type Export = fn(&Record) -> Result<String>;
 
 impl Bench {
-    pub fn run(&self, common: &Common) -> Result<()> {
-        let exports: [(_, Export); 4] = [
-            (&self.json, |record| Ok(serde_json::to_string_pretty(record)? + "\n")),
-            (&self.csv, report::csv),
-            (&self.markdown, |record| Ok(report::tables(record, true))),
-            (&self.chart, |record| Ok(report::chart(record))),
+    pub fn run(&self, backend: Backend) -> Result<()> {
+        let exports: [(_, _, Export); 4] = [
+            ("--json", &self.json, |record| Ok(serde_json::to_string_pretty(record)? + "\n")),
+            ("--csv", &self.csv, report::csv),
+            ("--markdown", &self.markdown, |record| Ok(report::tables(record, true))),
+            ("--chart", &self.chart, |record| Ok(report::chart(record))),
         ];
-        let exports: Vec<_> =
-            exports.into_iter().filter_map(|(path, export)| Some((path.as_ref()?, export))).collect();
-        exports.iter().try_for_each(|(path, _)| check_destination(path))?;
+        let exports: Vec<_> = exports
+            .into_iter()
+            .filter_map(|(flag, path, export)| Some((flag, path.as_ref()?, export)))
+            .collect();
+        let (plan, subjects) = (self.plan(backend)?, self.subjects());
+        if !exports.is_empty() {
+            let mut claims = self.inputs(&plan, &subjects)?;
+            for &(flag, path, _) in &exports {
+                claims.write(&flag.into(), [path.clone()])?;
+                check_destination(path)?;
+            }
+        }
         let read =
             |path: &PathBuf| Record::read(path).with_context(|| format!("cannot read {}", path.display()));
         let old = self.compare.as_ref().map(read).transpose()?;
 
-        let record = self.measure(common)?;
+        let record = Record::new(self.scenes.is_empty().then_some(SUITE_VERSION), plan.measure(&subjects)?);
         let mut shown = report::tables(&record, false);
         let comparison = old.map(|old| compare::Comparison::new(&old, &record));
         shown.extend(comparison.iter().map(|comparison| format!("\n{}", comparison.table())));
-        if exports.iter().any(|(path, _)| is_standard_stream(path)) {
+        if exports.iter().any(|(_, path, _)| is_standard_stream(path)) {
             mention(format_args!("{shown}"));
         } else {
             print(shown.trim_end())?;
@@ -95,7 +106,7 @@ impl Bench {
                 100.0 * record.noise()
             ));
         }
-        for (path, export) in exports {
+        for (_, path, export) in exports {
             let text = export(&record)?;
             write_to(path, |stream| stream.write_all(text.as_bytes()))?;
         }
@@ -107,7 +118,20 @@ impl Bench {
         Ok(())
     }
 
-    fn measure(&self, common: &Common) -> Result<Record> {
+    /// The old record, the scenes and their files, and whatever the rivals' commands name.
+    fn inputs(&self, plan: &Plan, subjects: &[Subject]) -> Result<Claims> {
+        let mut claims = Claims::default();
+        let named = plan.rivals.iter().flatten().map(Path::new).filter(|word| word.is_file());
+        self.compare.as_deref().into_iter().chain(named).for_each(|path| claims.read(path));
+        for subject in subjects {
+            if let Subject::File(path) = subject {
+                Job::open(path, &Settings::default(), Backend::default(), &mut claims)?.survey(&mut claims);
+            }
+        }
+        Ok(claims)
+    }
+
+    fn plan(&self, backend: Backend) -> Result<Plan> {
         let rivals = self.against.iter().map(|command| {
             let words =
                 shlex::split(command).filter(|words| words.iter().any(|word| word.contains("{scene}")));
@@ -115,20 +139,23 @@ impl Bench {
                 Usage(format!("--against needs a command with {{scene}} in it, and closed quotes: {command}"))
             })
         });
-        let plan = Plan {
+        Ok(Plan {
             runs: self.runs.into(),
             threads: match self.sweep_threads.as_slice() {
                 [] => vec![rayon::current_num_threads()],
                 counts => counts.iter().map(|&count| count.into()).collect(),
             },
             backends: match self.sweep_simd.as_deref() {
-                None => vec![common.simd.unwrap_or_default()],
+                None => vec![backend],
                 Some([]) => Backend::available(),
                 Some(backends) => backends.to_vec(),
             },
             baseline: !self.no_baseline,
             rivals: rivals.collect::<Result<_, _>>()?,
-        };
+        })
+    }
+
+    fn subjects(&self) -> Vec<Subject> {
         let named = |path: &PathBuf| match path.to_string_lossy().parse() {
             Ok(workload) if !path.is_file() => Subject::Generated(workload),
             _ => FEATURES
@@ -136,14 +163,13 @@ impl Bench {
                 .position(|feature| path == feature.name)
                 .map_or(Subject::File(path.clone()), Subject::Feature),
         };
-        let subjects: Vec<_> = match self.scenes.as_slice() {
+        match self.scenes.as_slice() {
             [] => Workload::ALL
                 .map(Subject::Generated)
                 .into_iter()
                 .chain((0..FEATURES.len()).map(Subject::Feature))
                 .collect(),
             paths => paths.iter().map(named).collect(),
-        };
-        Ok(Record::new(self.scenes.is_empty().then_some(SUITE_VERSION), plan.measure(&subjects)?))
+        }
     }
 }

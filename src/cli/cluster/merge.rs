@@ -1,18 +1,20 @@
 //! `octaray merge`.
 
+use crate::cli::claims::Claims;
 use crate::cli::destination::Destination;
 use crate::cli::failure::{Reported, report};
 use crate::cli::interrupt;
-use crate::cli::job::check_alpha;
 use crate::cli::messages::mention;
-use crate::cli::part::{Header, Part, decode_frame};
+use crate::cli::part::{Header, Part};
 use anyhow::{Context, Result, anyhow, ensure};
-use octaray::{Blur, Exposure, Format, Image, Share};
+use octaray::{Blur, Exposure, Format, Image, Pixels, Share};
 use rayon::prelude::*;
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 /// Missing shards that are listed by number.
 const MOST_LISTED: usize = 32;
+const UNFINISHED: &str = "unfinished: a saved state cannot be merged";
 
 #[derive(clap::Args)]
 pub struct Merge {
@@ -33,19 +35,23 @@ impl Merge {
         let mut parts = self.open_parts()?;
         let (header, linear) = (parts[0].header.clone(), destination.format.holds_floats());
         let sequence = &header.sequence;
-        check_alpha(destination.format, header.transparent)?;
+        let mut claims = Claims::default();
+        self.parts.iter().for_each(|part| claims.read(part));
+        claims.write(&"-o".into(), sequence.paths(&destination))?;
+        sequence.check(&destination, header.transparent)?;
         ensure!(
             !sequence.is_animation || header.linear == linear,
             "the parts hold {}; give the shards the same --format as the merge",
             if linear { "8-bit frames" } else { "linear frames" }
         );
+        let mut size = header.crop().map(|crop| crop.size);
         sequence.write(&destination, |frame| {
             interrupt::check()?;
             if !sequence.is_animation {
                 return join_tiles(&mut parts, &header, linear);
             }
             let part = &mut parts[((frame - sequence.frames.start()) % header.shards) as usize];
-            decode_frame(&part.next_record()?.1).with_context(|| part.path.display().to_string())
+            part.next_record(|_, bytes| read_frame(bytes, &header, &mut size))
         })?;
         mention(format_args!("{}: merged from {} parts", sequence.name(&destination), parts.len()));
         Ok(())
@@ -54,7 +60,7 @@ impl Merge {
     /// The parts in order, if they are all there. Otherwise it names every one that is wrong.
     fn open_parts(&self) -> Result<Vec<Part>> {
         let (mut parts, mut problems) = (Vec::new(), Vec::new());
-        for opened in self.parts.par_iter().map(|path| Part::open(path)).collect::<Vec<_>>() {
+        for opened in self.parts.par_iter().map(|path| open_finished(path)).collect::<Vec<_>>() {
             opened.map_or_else(|error| problems.push(error), |part| parts.push(part));
         }
         // The odd ones out are those that differ from most.
@@ -104,27 +110,56 @@ impl Merge {
     }
 }
 
-fn join_tiles(parts: &mut [Part], header: &Header, linear: bool) -> Result<Image> {
-    let (mut blur, mut whole) = (Blur::default(), None);
-    for _ in 0..header.moments {
-        whole = None;
-        for part in &mut *parts {
-            let ((label, bytes), name) = (part.next_record()?, || part.path.display().to_string());
-            let exposure = match &mut whole {
-                Some(exposure) => exposure,
-                None => whole.insert(Exposure::new(
-                    &label.finish.with_context(name)?.view(header)?,
-                    header.crop(),
-                    Share::WHOLE,
-                )?),
-            };
-            exposure.read(&mut &bytes[..]).with_context(name)?;
-        }
-        let exposure = whole.as_ref().filter(|exposure| exposure.is_complete());
-        blur.add(&exposure.context("the parts are unfinished: they may be saved states")?.linear_image());
+fn open_finished(path: &Path) -> Result<Part> {
+    let part = Part::open(path)?;
+    let (name, wanted) = (path.display(), part.header.records());
+    ensure!(part.records >= wanted, "{name} is {UNFINISHED}");
+    ensure!(part.records == wanted, "{name} has more records than its header allows");
+    Ok(part)
+}
+
+/// `size` is that of the other frames, once it is known.
+fn read_frame(record: &mut dyn Read, header: &Header, size: &mut Option<[u32; 2]>) -> Result<Image> {
+    let mut bytes = Vec::new();
+    record.read_to_end(&mut bytes)?;
+    let image = Image::decode(&bytes)?;
+    let kind = (image.size(), image.channels() == 4, matches!(image.pixels(), Pixels::Floats(_)));
+    let wanted = (*size.get_or_insert(image.size()), header.transparent, header.linear);
+    ensure!(kind == wanted, "a frame is not of the same size or kind as the rest");
+    Ok(image)
+}
+
+/// One moment, from the next record of every part.
+fn join_moment(parts: &mut [Part], header: &Header) -> Result<Exposure> {
+    let (labels, name) = (parts.iter().map(Part::next_label), parts[0].path.display().to_string());
+    let labels: Vec<_> = labels.collect::<Result<_>>()?;
+    let begin = || {
+        let view = labels[0].finish.as_ref().context("a record holds no tiles")?.view(header)?;
+        let stored: u64 = labels.iter().map(|label| label.length).sum();
+        ensure!(
+            stored >= Exposure::least_stored(&view, header.crop())?,
+            "the parts are too small for their picture"
+        );
+        Ok(Exposure::new(&view, header.crop(), Share::WHOLE)?)
+    };
+    let mut exposure = begin().context(name.clone())?;
+    for part in parts {
+        part.next_record(|label, bytes| {
+            ensure!(label.finish == labels[0].finish, "its picture is not that of {name}");
+            Ok(exposure.read(bytes)?)
+        })?;
     }
-    whole
-        .zip(blur.finish())
-        .map(|(exposure, image)| exposure.finish(image, linear))
-        .context("the parts hold no picture")
+    ensure!(exposure.is_complete(), "some part is {UNFINISHED}");
+    Ok(exposure)
+}
+
+fn join_tiles(parts: &mut [Part], header: &Header, linear: bool) -> Result<Image> {
+    let (mut blur, mut last) = (Blur::default(), None);
+    for _ in 0..header.moments {
+        drop(last.take());
+        let exposure = last.insert(join_moment(parts, header)?);
+        ensure!(blur.add(&exposure.linear_image()), "the parts' moments differ in size");
+    }
+    let image = last.zip(blur.finish()).map(|(exposure, image)| exposure.finish(image, linear));
+    image.context("the parts hold no picture")
 }

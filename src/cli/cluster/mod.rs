@@ -1,7 +1,9 @@
 //! One render on many machines: shards write parts, and a merge joins them.
 
 mod merge;
+mod script;
 mod shard;
+mod slurm;
 mod submit;
 
 pub use merge::Merge;

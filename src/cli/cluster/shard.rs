@@ -1,63 +1,79 @@
 //! `--shard K/N`.
 
-use crate::cli::destination::{Destination, check_destination};
-use crate::cli::job::Job;
-use crate::cli::messages::Progress;
-use crate::cli::part::{self, Header, Part};
-use crate::cli::progressive;
-use crate::cli::render::Tally;
+use crate::cli::claims::Claims;
+use crate::cli::destination::Destination;
+use crate::cli::interrupt;
+use crate::cli::job::{Job, Tally};
+use crate::cli::messages::{Progress, counted, mention};
+use crate::cli::part::{Header, Part, PartWriter};
+use crate::cli::progressive::{self, Budget, Latest};
+use crate::cli::state::State;
 use anyhow::Result;
-use octaray::{Exposure, Options, Share};
+use octaray::{Options, Share};
 use std::path::Path;
 use std::time::Instant;
 
 /// Whether `path` holds the finished part that `header` describes.
 pub fn is_finished(path: &Path, header: &Header) -> bool {
-    path.is_file() && Part::open(path).is_ok_and(|part| part.header == *header)
+    path.is_file()
+        && Part::open(path).is_ok_and(|part| part.header == *header && part.records == header.records())
 }
 
 /// An animation is shared out by frames, and a still by tiles.
-pub fn render_shard(job: &mut Job, share: Share, destination: &Destination, tally: &mut Tally) -> Result<()> {
-    let (header, crop, bar) =
-        (Header::new(job, share, destination.format.holds_floats()), job.crop, Progress::start());
+pub fn render_shard(
+    job: &mut Job,
+    share: Share,
+    destination: &Destination,
+    claims: &Claims,
+    tally: &mut Tally,
+) -> Result<()> {
+    let (start, header) = (Instant::now(), Header::new(job, share, destination.format.holds_floats()));
     if is_finished(&destination.path, &header) {
         tally.was_finished = true;
         return Ok(());
     }
-    check_destination(&destination.path)?;
-    let start = Instant::now();
-    if header.sequence.is_animation {
-        let frames: Vec<u32> =
-            job.frames.clone().skip(share.index as usize).step_by(share.count as usize).collect();
-        part::write(&destination.path, &header, |records| {
-            frames.iter().enumerate().try_for_each(|(done, &frame)| {
-                let progress = |share: f64| bar.report((done as f64 + share) / frames.len() as f64);
-                let rendering = job
-                    .animation
-                    .render(frame, &Options { crop, linear: header.linear, progress: Some(&progress) })?;
-                tally.rays = tally.rays + rendering.rays;
-                records.add_frame(&rendering.image, header.linear)
-            })
-        })?;
-    } else {
-        let (moments, mut exposures) = (job.animation.moments(0), Vec::new());
-        for (done, &moment) in moments.iter().enumerate() {
-            let (world, view) = job.animation.stage(moment)?;
-            let (mut exposure, progress) = (Exposure::new(&view, crop, share)?, |share: f64| {
-                bar.report((done as f64 + share) / moments.len() as f64)
-            });
-            match moments.len() {
-                1 => progressive::expose(&mut exposure, world, &view, &header, destination, None, &progress)?,
-                _ => exposure.complete(world, Some(&progress))?,
-            }
-            tally.rays = tally.rays + exposure.rays();
-            exposures.push((exposure, view));
+    let mut part = PartWriter::new(&destination.path, &header);
+    let mut state = State::beside(destination, header, claims);
+    interrupt::deferred(|| {
+        if state.header.sequence.is_animation {
+            add_frames(job, &mut state, &mut part, tally)?;
+        } else {
+            let Latest { exposure, view, outcome } =
+                progressive::expose(job, &mut state, &mut part, Budget::default(), tally)?;
+            outcome?;
+            part.add_exposure(&exposure, &view)?;
         }
-        part::write(&destination.path, &header, |records| {
-            exposures.iter().try_for_each(|(exposure, view)| records.add_exposure(exposure, view))
-        })?;
-        progressive::forget(destination, true);
+        part.finish()?;
+        state.forget(true);
+        tally.busy = start.elapsed();
+        Ok(())
+    })
+}
+
+fn add_frames(job: &mut Job, state: &mut State, part: &mut PartWriter, tally: &mut Tally) -> Result<()> {
+    let (header, bar, mut restored) = (state.header.clone(), Progress::start(), 0);
+    if let Some(mut saved) = state.find() {
+        restored = saved.records;
+        part.add_from(&mut saved, restored)?;
+        mention(format_args!(
+            "resuming from {}, at {}",
+            saved.path.display(),
+            counted(restored as u64, "frame")
+        ));
     }
-    tally.busy = start.elapsed();
+    let count = header.records() as f64;
+    for (done, frame) in header.own_frames().enumerate().skip(restored) {
+        let progress = |share: f64| bar.report((done as f64 + share) / count);
+        let options = Options { crop: job.crop, linear: header.linear, progress: Some(&progress) };
+        let rendering = job.animation.render(frame, &options).map_err(anyhow::Error::from);
+        if done > restored && rendering.as_ref().is_err_and(interrupt::is_interruption) {
+            state.save(|path, _| part.copy_to(path)?.finish())?;
+        }
+        let rendering = rendering?;
+        tally.rays = tally.rays + rendering.rays;
+        part.add_frame(&rendering.image)?;
+        log::info!("frame {frame} is done");
+        state.save_if_due(|path, _| part.copy_to(path)?.finish());
+    }
     Ok(())
 }

@@ -1,24 +1,24 @@
 //! `octaray submit`: a Slurm job array for the shards, and a merge job that waits for it.
 
+use super::script::{Scripts, usual_simd};
 use super::shard::is_finished;
+use super::slurm::{Queue, array_size, quote, quote_all};
 use crate::cli::arguments::{Common, Settings};
-use crate::cli::destination::{Destination, print};
+use crate::cli::claims::Claims;
+use crate::cli::destination::{Destination, Origin};
 use crate::cli::failure::Usage;
+use crate::cli::interrupt;
 use crate::cli::job::Job;
-use crate::cli::load::{is_standard_stream, load};
+use crate::cli::load::is_standard_stream;
 use crate::cli::messages::mention;
+use crate::cli::naming::Wish;
 use crate::cli::part::Header;
+use crate::cli::sink::print;
 use anyhow::{Context, Result, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, value_parser};
-use octaray::Share;
-use std::ffi::OsStr;
-use std::io::Write;
+use octaray::{Backend, Share};
 use std::path::{Path, PathBuf, absolute};
-use std::process::{Command, Stdio};
-
-/// Slurm's default `MaxArraySize`, for when the cluster cannot be asked.
-const USUAL_ARRAY_SIZE: u32 = 1001;
 
 #[derive(clap::Args)]
 pub struct Submit {
@@ -39,17 +39,6 @@ pub struct Submit {
     sbatch: Vec<String>,
     #[command(flatten)]
     settings: Settings,
-}
-
-/// One word for `sh`, whatever is in it.
-fn quote(word: impl AsRef<OsStr>) -> Result<String> {
-    let word = word.as_ref();
-    Ok(shlex::try_quote(word.to_str().with_context(|| format!("{} is not UTF-8", word.display()))?)?
-        .into_owned())
-}
-
-fn quote_all<T: AsRef<OsStr>>(words: impl IntoIterator<Item = T>) -> Result<String> {
-    Ok(words.into_iter().map(quote).collect::<Result<Vec<_>>>()?.join(" "))
 }
 
 /// The render's own flags, as they were typed.
@@ -82,17 +71,6 @@ fn ranges(numbers: &[u32]) -> String {
     runs.collect::<Vec<_>>().join(",")
 }
 
-/// Array indices must stay below this.
-fn array_size() -> u32 {
-    let configuration = Command::new("scontrol").args(["show", "config"]).stdin(Stdio::null()).output();
-    let text =
-        configuration.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    let setting = text
-        .lines()
-        .find_map(|line| line.strip_prefix("MaxArraySize")?.split('=').nth(1)?.trim().parse().ok());
-    setting.filter(|&size| size > 0).unwrap_or(USUAL_ARRAY_SIZE)
-}
-
 impl Submit {
     pub fn run(&self, common: &Common, matches: &ArgMatches) -> Result<()> {
         if [Some(&self.scene), self.output.as_ref()]
@@ -109,19 +87,12 @@ impl Submit {
         {
             return Err(Usage("octaray chooses the array and the script itself".into()).into());
         }
-        let ((script, parsed), format) = (load(&self.scene, &self.settings.reading)?, self.settings.format);
-        let destination = match &self.output {
-            Some(path) => Destination::given(path, format)?,
-            None => Destination::named_by(&self.scene, &parsed, format)?,
-        };
-        // Every node must use one back end, whatever else its CPU could run.
-        let job = Job::new(script, parsed, &self.settings, common.simd.unwrap_or_default(), true)?;
-        job.sequence().check(&destination, &job.animation.view())?;
+        let (job, destination, folder) = self.prepare()?;
         let (output, count) = (absolute(&destination.path)?, self.shards);
-        let folder = output.with_added_extension("parts");
+        let simd = common.simd.unwrap_or_else(|| usual_simd(&folder));
         let is_missing = |&index: &u32| {
-            let header = Header::new(&job, Share { index, count }, destination.format.holds_floats());
-            !is_finished(&folder.join(format!("{index}.part")), &header)
+            let header = Header::on(simd, &job, Share { index, count }, destination.format.holds_floats());
+            !is_finished(&part_path(&folder, index), &header)
         };
         let missing: Vec<u32> = (0..count).filter(is_missing).collect();
         if self.dry_run {
@@ -129,50 +100,31 @@ impl Submit {
         } else {
             std::fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         }
-
-        let threads =
-            common.threads.map_or("\"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"".into(), |threads| {
-                threads.to_string()
-            });
-        let start = format!("#!/bin/sh\ncd {} || exit 1\n", quote(&folder)?);
-        let program = format!("exec {} --threads {threads}", quote(std::env::current_exe()?)?);
-        let (format, size) = (destination.format.extension(), array_size());
-        let render = format!(
-            "{} {} --simd {} --format {format}",
-            quote(absolute(&self.scene)?)?,
-            forwarded(matches)?,
-            job.backend
-        );
-        let mut arrays = Vec::new();
-        for shards in missing.chunk_by(|a, b| a / size == b / size) {
-            let (first, indices) =
-                (shards[0] / size * size, shards.iter().map(|shard| shard % size).collect::<Vec<_>>());
-            let script = format!(
-                "{start}k=$((SLURM_ARRAY_TASK_ID + {first}))\n{program} {render} --shard \"$k/{count}\" -o \"$k.part\"\n"
-            );
-            let flags = [format!("--array={}", ranges(&indices))];
-            arrays.push(self.sbatch(
-                &format!("array{}", arrays.len()),
-                "shard-%A_%a.log",
-                &folder,
-                &flags,
-                &script,
-            )?);
-        }
-        let parts = format!("k=0\nwhile [ $k -lt {count} ]; do set -- \"$@\" $k.part; k=$((k + 1)); done\n");
-        let script =
-            format!("{start}{parts}{program} merge \"$@\" --format {format} -o {}\n", quote(&output)?);
-        // If a shard fails, the merge is cancelled rather than left waiting for ever.
-        let waits =
-            [format!("--dependency=afterok:{}", arrays.join(":")), "--kill-on-invalid-dep=yes".into()];
-        let merge = self.sbatch(
-            "merge",
-            "merge-%j.log",
-            &folder,
-            if arrays.is_empty() { &[] } else { &waits },
-            &script,
-        )?;
-        if !self.dry_run {
+        let scripts = Scripts {
+            folder: &folder,
+            threads: common.threads,
+            simd: common.simd,
+            render: format!("{} {}", quote(absolute(&self.scene)?)?, forwarded(matches)?),
+            format: destination.format.extension(),
+            shards: count,
+        };
+        let (size, mut queue) = (array_size(), Queue::new(&folder, &self.sbatch, self.dry_run));
+        let merge = scripts.merge(&output)?;
+        interrupt::deferred(|| {
+            for (number, shards) in missing.chunk_by(|a, b| a / size == b / size).enumerate() {
+                let indices: Vec<_> = shards.iter().map(|shard| shard % size).collect();
+                let (flags, task) =
+                    ([format!("--array={}", ranges(&indices))], scripts.task(shards[0] / size * size)?);
+                queue.submit(&format!("array{number}"), "shard-%A_%a.log", &flags, &task)?;
+            }
+            // If a shard fails, the merge is cancelled rather than left waiting for ever.
+            let waits = [
+                format!("--dependency=afterok:{}", queue.jobs().join(":")),
+                "--kill-on-invalid-dep=yes".into(),
+            ];
+            queue.submit("merge", "merge-%j.log", if missing.is_empty() { &[] } else { &waits }, &merge)
+        })?;
+        if let Some(merge) = queue.jobs().last().filter(|_| !self.dry_run) {
             mention(format_args!(
                 "{} of {count} shards submitted; job {merge} will write {}",
                 missing.len(),
@@ -183,32 +135,32 @@ impl Submit {
         Ok(())
     }
 
-    /// Returns the job's number or, in a dry run, the shell variable that will hold it.
-    fn sbatch(&self, name: &str, log: &str, folder: &Path, own: &[String], script: &str) -> Result<String> {
-        // Where two flags disagree the later wins, so users can change the first few but not ours.
-        let usual = [
-            format!("--job-name=octaray-{name}"),
-            format!("--output={log}"),
-            "--requeue".into(),
-            "--open-mode=append".into(),
-        ];
-        let flags = || usual.iter().chain(&self.sbatch).map(String::as_str).chain(["--parsable"]);
-        if self.dry_run {
-            let (flags, folder, own) = (quote_all(flags())?, quote(folder)?, own.join(" "));
-            print(format_args!(
-                "{name}=$(cd {folder} && printf %s {} | sbatch {flags} {own} | cut -d';' -f1)",
-                quote(script)?
-            ))?;
-            return Ok(format!("${name}"));
-        }
-        let mut command = Command::new("sbatch");
-        command.args(flags()).args(own).current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = command.spawn().context("cannot run sbatch: is this a Slurm login node?")?;
-        let sent = child.stdin.take().map(|mut input| input.write_all(script.as_bytes()));
-        let output = child.wait_with_output()?;
-        ensure!(output.status.success(), "sbatch refused the {name} job ({})", output.status);
-        sent.transpose()?;
-        // The number may be followed by a cluster's name.
-        Ok(String::from_utf8_lossy(&output.stdout).trim().split(';').next().unwrap_or_default().into())
+    /// Finds what would fail on the nodes, and settles the output and the folder of parts.
+    fn prepare(&self) -> Result<(Job, Destination, PathBuf)> {
+        let (mut claims, format) = (Claims::default(), self.settings.format);
+        let mut job = Job::open(&self.scene, &self.settings, Backend::default(), &mut claims)?;
+        let destination = match &self.output {
+            Some(path) => Destination::given(path, format)?,
+            None => Destination::named_by(&self.scene, job.output.as_ref(), format)?,
+        };
+        job.vet(&mut claims)?;
+        let (wish, owner) =
+            (Wish { destination, sequence: job.sequence() }, self.scene.display().to_string());
+        let destination = wish.grant(&mut job, &owner.into(), &mut claims)?;
+        wish.sequence.check(&destination, job.animation.view().transparent)?;
+        let folder = absolute(&destination.path)?.with_added_extension("parts");
+        let parts = || (0..self.shards).map(|index| part_path(&folder, index));
+        let is_linked = || folder.is_symlink() || parts().any(|part| part.is_symlink());
+        ensure!(
+            !matches!(destination.origin, Origin::Scene(_)) || !is_linked(),
+            "{} leads elsewhere, and a scene may write only inside the working directory; -o FILE writes anywhere",
+            folder.display()
+        );
+        claims.write(&"the shards".into(), parts())?;
+        Ok((job, destination, folder))
     }
+}
+
+fn part_path(folder: &Path, shard: u32) -> PathBuf {
+    folder.join(format!("{shard}.part"))
 }

@@ -7,11 +7,12 @@ mod studio;
 mod surface;
 mod window;
 
-use super::arguments::{Common, Overrides, Reading};
+use super::arguments::{Overrides, Reading};
 use super::failure::Usage;
 use super::load::is_standard_stream;
 use anyhow::{Result, anyhow};
 use controls::Shared;
+use octaray::Backend;
 use std::path::PathBuf;
 use std::sync::Arc;
 use studio::Studio;
@@ -29,12 +30,12 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn run(self, common: &Common) -> Result<()> {
+    pub fn run(self, backend: Backend) -> Result<()> {
         if is_standard_stream(&self.scene) {
             return Err(Usage("the viewer follows a file, so it cannot read standard input".into()).into());
         }
         let title = format!("{} - octaray", self.scene.file_name().unwrap_or_default().display());
-        let studio = Studio::open(self.scene, self.reading, self.overrides, common.simd.unwrap_or_default())?;
+        let studio = Studio::open(self.scene, self.reading, self.overrides, backend)?;
         let events = EventLoop::with_user_event().build().map_err(|error| {
             // The reason comes after a place in the library's own source.
             let error = error.to_string();

@@ -3,9 +3,11 @@
 use super::controls::{Request, Shared};
 use super::flight::{camera_line, fly};
 use crate::cli::arguments::{Overrides, Reading};
-use crate::cli::destination::{print, write_to};
+use crate::cli::claims::Claims;
+use crate::cli::interrupt;
 use crate::cli::load::{report_warnings, script};
 use crate::cli::messages::say;
+use crate::cli::sink::{print, write_to};
 use anyhow::Result;
 use octaray::{
     Backend, Camera, Exposure, Format, Image, Integrator, Options, Share, Source, View, World, WorldCache,
@@ -57,7 +59,7 @@ impl Loader {
             script.files().filter(|&file| self.watched.iter().all(|watched| watched.0 != *file)).collect();
         self.watched.extend(new.into_iter().map(|file| (file.clone(), stamp(file))));
         let parsed = parsed?;
-        report_warnings(&parsed, &self.reading)?;
+        report_warnings(&parsed.warnings, &self.reading)?;
         let (mut view, core) = (parsed.scene.view.clone(), parsed.scene.core());
         self.overrides.apply(&mut view);
         let size = core
@@ -70,6 +72,12 @@ impl Loader {
             view: View { transparent: false, ..view },
             size,
         })
+    }
+
+    fn reads(&self, path: &Path) -> bool {
+        let mut claims = Claims::default();
+        self.watched.iter().for_each(|(file, _)| claims.read(file));
+        !claims.is_free(path)
     }
 
     fn has_changed(&self) -> bool {
@@ -147,6 +155,8 @@ impl Studio {
                 (self.view.size, self.picture, moved) = (input.size, Picture::Stale, Instant::now());
             }
             let mut outcome = input.requests.iter().try_for_each(|&request| self.serve(request, shared));
+            // A save puts Ctrl-C off.
+            interrupt::obey();
             if looked.elapsed() >= BETWEEN_LOOKS {
                 looked = Instant::now();
                 if self.loader.has_changed() {
@@ -195,7 +205,7 @@ impl Studio {
                 let stem = self.loader.path.file_stem().unwrap_or_default().display().to_string();
                 let free = (1..)
                     .map(|number| PathBuf::from(format!("{stem}-view-{number}.png")))
-                    .find(|path| !path.exists());
+                    .find(|path| path.symlink_metadata().is_err() && !self.loader.reads(path));
                 if let Some((path, image)) = free.zip(self.shown.as_ref()) {
                     write_to(&path, |stream| image.encode(Format::Png, stream))?;
                     shared.display().message = format!("saved {}", path.display());

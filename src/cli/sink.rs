@@ -1,0 +1,93 @@
+//! Writes to files, whole or not at all, and to standard output.
+
+use super::interrupt;
+use super::litter::Litter;
+use super::load::is_standard_stream;
+use anyhow::{Context, Result};
+use octaray::{Draft, check_writable};
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
+
+pub enum Sink {
+    StandardOutput(BufWriter<StdoutLock<'static>>),
+    File { draft: Draft, _litter: Option<Litter> },
+}
+
+impl Sink {
+    /// `-` is standard output.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        if is_standard_stream(path) {
+            return Ok(Self::StandardOutput(BufWriter::with_capacity(1 << 16, io::stdout().lock())));
+        }
+        let draft = Draft::create(path)?;
+        Ok(Self::File { _litter: draft.temporary_path().map(Litter::note), draft })
+    }
+
+    /// The file being written, unless the bytes go straight out.
+    pub fn draft(&mut self) -> Option<&mut Draft> {
+        match self {
+            Self::File { draft, .. } if draft.temporary_path().is_some() => Some(draft),
+            _ => None,
+        }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::StandardOutput(mut stream) => stream.flush(),
+            Self::File { draft, _litter } => draft.finish(),
+        }
+    }
+
+    fn stream(&mut self) -> &mut dyn Write {
+        match self {
+            Self::StandardOutput(stream) => stream,
+            Self::File { draft, .. } => draft,
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream().flush()
+    }
+}
+
+/// Whether it is standard output, a pipe or a device.
+pub fn is_stream(path: &Path) -> bool {
+    is_standard_stream(path) || path.metadata().is_ok_and(|about| !about.is_file())
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    if is_standard_stream(path) {
+        "cannot write to standard output".into()
+    } else {
+        format!("cannot write {}", path.display())
+    }
+}
+
+/// Finds a missing or read-only folder before the work is done.
+pub fn check_destination(path: &Path) -> Result<()> {
+    if is_standard_stream(path) {
+        return Ok(());
+    }
+    interrupt::deferred(|| check_writable(path).with_context(|| cannot_write(path)))
+}
+
+/// Writes a file whole, or standard output if `path` is `-`.
+pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let work = || {
+        let written = Sink::open(path).and_then(|mut sink| write(&mut sink).and_then(|()| sink.finish()));
+        written.with_context(|| cannot_write(path))
+    };
+    // A pipe may never be read, so Ctrl-C does not wait for one.
+    if is_stream(path) { work() } else { interrupt::deferred(work) }
+}
+
+/// Prints a result on standard output.
+pub fn print(text: impl std::fmt::Display) -> Result<()> {
+    write_to("-".as_ref(), |stream| writeln!(stream, "{text}"))
+}
