@@ -82,6 +82,12 @@ pub fn start_threads<T>(build: impl FnOnce() -> Result<T, rayon::ThreadPoolBuild
     extern "C" fn fail(_: libc::c_int) {
         give_up(format_args!("{NO_THREADS}"))
     }
+    // glibc would set aside 64 MiB of addresses for each thread, which a `ulimit -v` counts.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a limit, under the C allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| fail(0)));
     // SAFETY: the signal comes from a thread's own call of `abort` before it runs any of our code,

@@ -27,7 +27,7 @@ impl Wish {
         claims.write(owner, self.sequence.paths(destination))
     }
 
-    /// Takes them, or else other names if it may. In that case it also says why.
+    /// Takes them or, if it may, other names. It then gives the reason too.
     pub fn settle(&self, owner: &Owner, claims: &mut Claims) -> Result<(Destination, Option<anyhow::Error>)> {
         let at = |path: &Path| Destination { path: path.into(), ..self.destination.clone() };
         match self.take(owner, claims) {

@@ -21,6 +21,11 @@ fn a_job_that_does_not_fit_names_its_scene_and_leaves_nothing() {
 }
 
 #[test]
+fn a_small_scene_fits_on_many_threads() {
+    capped(&Folder::new(), "scene.txt --threads 64", 0).says("64 threads");
+}
+
+#[test]
 fn a_blurred_shard_holds_one_moment_at_a_time() {
     let folder = Folder::with("background 1 1 1\nshutter 1 48\nsphere (t) 0 0 1\n");
     let peak = |flags: &str| {
