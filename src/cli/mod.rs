@@ -10,6 +10,7 @@ mod destination;
 mod diff;
 mod failure;
 mod generate;
+mod grammar;
 mod interrupt;
 mod job;
 mod litter;
@@ -31,10 +32,11 @@ mod view;
 pub use memory::Allocator;
 
 use anyhow::Result;
-use arguments::{Arguments, Subcommand};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use failure::Usage;
+use grammar::{Arguments, Subcommand};
+use octaray::Backend;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -75,11 +77,13 @@ fn dispatch(Arguments { subcommand, render, common }: Arguments, matches: &ArgMa
     let pool = if matches!(subcommand, Some(Subcommand::View(_))) { pool } else { pool.use_current_thread() };
     subject(matches).inspect(|path| memory::blame(path));
     memory::start_threads(|| pool.build_global());
+    let named = |name: &str| name.parse().map_err(|problem| Usage(format!("--simd {name}: {problem}")));
+    let backend = || common.simd.map_or_else(|| Ok(Backend::default()), named);
     match subcommand {
-        None => render.run(common.backend()?),
+        None => render.run(backend()?),
         Some(Subcommand::Check(check)) => check.run(),
-        Some(Subcommand::View(view)) => view.run(common.backend()?),
-        Some(Subcommand::Bench(bench)) => bench.run(common.backend()?),
+        Some(Subcommand::View(view)) => view.run(backend()?),
+        Some(Subcommand::Bench(bench)) => bench.run(backend()?),
         Some(Subcommand::Generate(generate)) => generate.run(),
         Some(Subcommand::Diff(diff)) => diff.run(),
         Some(Subcommand::Merge(merge)) => merge.run(),

@@ -6,7 +6,7 @@ use super::interrupt;
 use super::job::{Job, Tally};
 use super::messages::{Progress, counted, mention};
 use super::part::{Header, Part, PartWriter};
-use super::sink::write_to;
+use super::sink::{protected, write_to};
 use super::state::State;
 use anyhow::Result;
 use octaray::{Blur, Exposure, Integrator, RenderError, Share, View, limits};
@@ -161,7 +161,7 @@ pub fn render(
     let (start, linear) = (Instant::now(), destination.format.holds_floats());
     let header = Header::new(job, Share::WHOLE, false).with_time(budget.time, budget.is_open_ended);
     let (mut state, mut blur) = (State::beside(destination, header, claims), Blur::default());
-    interrupt::deferred(|| {
+    protected(&destination.path, || {
         let Latest { exposure, outcome, .. } = expose(job, &mut state, &mut blur, budget, tally)?;
         let moments = blur.count();
         // A moment that has barely begun would only darken the others.

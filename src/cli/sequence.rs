@@ -4,7 +4,7 @@ use super::destination::Destination;
 use super::failure::Usage;
 use super::interrupt;
 use super::messages::{counted, mention};
-use super::sink::{Sink, cannot_write, check_destination, write_to};
+use super::sink::{Sink, cannot_write, check_destination, protected, write_to};
 use anyhow::{Context, Result};
 use octaray::{Image, Movie, real_path};
 use std::ops::RangeInclusive;
@@ -64,7 +64,7 @@ impl Sequence {
         mut picture: impl FnMut(u32) -> Result<Image>,
     ) -> Result<()> {
         if self.is_animation && !self.is_numbered(destination) {
-            return interrupt::deferred(|| self.write_movie(destination, picture));
+            return protected(&destination.path, || self.write_movie(destination, picture));
         }
         self.frames.clone().zip(self.paths(destination)).try_for_each(|(frame, path)| {
             let image = picture(frame)?;

@@ -79,12 +79,17 @@ pub fn check_destination(path: &Path) -> Result<()> {
 
 /// Writes a file whole, or standard output if `path` is `-`.
 pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let work = || {
+    protected(path, || {
         let written = Sink::open(path).and_then(|mut sink| write(&mut sink).and_then(|()| sink.finish()));
         written.with_context(|| cannot_write(path))
-    };
-    // A pipe may never be read, so Ctrl-C does not wait for one.
-    if is_stream(path) { work() } else { interrupt::deferred(work) }
+    })
+}
+
+/// Puts Ctrl-C off during work that ends in a file. It does not wait for a pipe, which may never be read.
+pub fn protected<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let is_file =
+        if is_standard_stream(path) { Path::new("/dev/stdout").is_file() } else { !is_stream(path) };
+    if is_file { interrupt::deferred(work) } else { work() }
 }
 
 /// Prints a result on standard output.

@@ -189,3 +189,13 @@ fn a_second_ctrl_c_leaves_no_temporary_file() {
     assert_eq!(child.wait().unwrap().signal(), Some(SIGINT));
     assert!(folder.names().iter().all(|name| !name.starts_with(".octaray")));
 }
+
+#[test]
+fn one_signal_ends_a_movie_whose_pipe_is_not_read() {
+    let folder = Folder::new();
+    let (mut child, _log) =
+        start(folder.command("scene.txt --size 640x480 --turntable 9 --format y4m -o - -v"), "frame 0 took");
+    let _unread = child.stdout.take();
+    signal(&child, SIGTERM);
+    assert_eq!(child.wait().unwrap().signal(), Some(SIGTERM));
+}

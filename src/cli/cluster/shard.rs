@@ -7,6 +7,7 @@ use crate::cli::job::{Job, Tally};
 use crate::cli::messages::{Progress, counted, mention};
 use crate::cli::part::{Header, Part, PartWriter};
 use crate::cli::progressive::{self, Budget, Latest};
+use crate::cli::sink::protected;
 use crate::cli::state::State;
 use anyhow::Result;
 use octaray::{Options, Share};
@@ -34,7 +35,7 @@ pub fn render_shard(
     }
     let mut part = PartWriter::new(&destination.path, &header);
     let mut state = State::beside(destination, header, claims);
-    interrupt::deferred(|| {
+    protected(&destination.path, || {
         if state.header.sequence.is_animation {
             add_frames(job, &mut state, &mut part, tally)?;
         } else {
