@@ -1,63 +1,8 @@
-//! The command line's grammar, and the flags that several commands share.
+//! The flags that several commands share.
 
-use super::bench::Bench;
-use super::check::Check;
-use super::cluster::{Merge, Submit};
-use super::diff::Diff;
-use super::generate::Generate;
-use super::render::Render;
-use super::view::Viewer;
-use clap::{ArgAction, Args, Parser, value_parser};
-use octaray::{Backend, Format, Integrator, Pass, Pattern, Region, View, limits};
+use clap::{ArgAction, Args, value_parser};
+use octaray::{Format, Integrator, Pass, Pattern, Region, View, limits};
 use std::ops::RangeInclusive;
-
-const AFTER_HELP: &str = "\
-Examples:
-  octaray scene.txt                             Render to the scene's `output`, or to scene.png
-  octaray scene.txt -o big.png --size 2560x1920 --spp 16
-  octaray scene.txt --integrator pathtracer --time 60
-  octaray model.obj --turntable 90 -o spin.gif  Frame and light a mesh, and go once around it
-  octaray view scene.txt                        Fly around in a window
-
-Exit status: 0; 1 for a bad scene or failed I/O; 2 for bad usage; 130 after Ctrl-C; 143 after SIGTERM.";
-
-/// A fast CPU ray tracer for the scene language of Super-Sunshine and the UCSD and Berkeley
-/// graphics courses.
-#[derive(Parser)]
-#[command(version, after_help = AFTER_HELP, arg_required_else_help = true, subcommand_negates_reqs = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub subcommand: Option<Subcommand>,
-    #[command(flatten)]
-    pub render: Render,
-    #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(clap::Subcommand)]
-pub enum Subcommand {
-    /// Read scenes and report their problems, without rendering
-    Check(Check),
-    /// Explore a scene in a window, which follows the file as you edit it
-    View(Viewer),
-    /// Time the standard suite, or your own scenes
-    Bench(Bench),
-    /// Write a benchmark scene of any size in the core language
-    Generate(Generate),
-    /// Compare two images
-    Diff(Diff),
-    /// Join the parts that --shard wrote
-    Merge(Merge),
-    /// Render on a cluster, through Slurm
-    Submit(Submit),
-    /// Print a completion script for a shell
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-    /// Print the manual page, in roff
-    Man,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
@@ -66,8 +11,8 @@ pub struct Common {
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
     /// Instruction set: portable, avx2 or avx512 [default: the best that this CPU has]
-    #[arg(long, global = true, value_name = "NAME")]
-    pub simd: Option<Backend>,
+    #[arg(long, global = true, value_name = "NAME", value_parser = instruction_set)]
+    pub simd: Option<&'static str>,
     /// Print errors only
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     pub quiet: bool,
@@ -87,7 +32,7 @@ pub struct Reading {
 }
 
 /// What is to be rendered of a scene.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Settings {
     /// png, jpg, bmp, ppm, pfm, exr, gif, apng, y4m, wif or wif64 [default: by the extension, else png]
     #[arg(long, value_name = "NAME")]
@@ -107,7 +52,7 @@ pub struct Settings {
     pub overrides: Overrides,
 }
 
-#[derive(Args, Clone, Copy, Debug)]
+#[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Overriding the scene")]
 pub struct Overrides {
     /// The image's size in pixels
@@ -154,6 +99,12 @@ impl Overrides {
 pub fn whole_numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[u32; N]> {
     let numbers: Option<Vec<u32>> = text.split(separators).map(|part| part.trim().parse().ok()).collect();
     numbers?.try_into().ok()
+}
+
+/// Any of them, since `submit` asks for what the nodes have.
+fn instruction_set(text: &str) -> Result<&'static str, &'static str> {
+    let found = ["portable", "avx2", "avx512"].into_iter().find(|name| name.eq_ignore_ascii_case(text));
+    found.ok_or("expected portable, avx2 or avx512")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
