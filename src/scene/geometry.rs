@@ -83,7 +83,7 @@ pub struct Geometry {
     pub spheres: Vec<[f64; 4]>,
     pub transforms: Vec<DAffine3>,
     /// Primitives that take up memory, in all the objects.
-    stored: usize,
+    pub stored: usize,
     /// Parts that instances have copied into combinations, in all the objects.
     pub(super) copied: usize,
     /// How far the combination that `root` is, if it is one, has got.
