@@ -30,7 +30,17 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+/// Where a bad line starts, and what was expected. Pieces that are read side by side give these,
+/// since finding the number of a line takes a pass over the file, and only the first is shown.
+pub type Mistake = (usize, &'static str);
+
 impl Diagnostic {
+    /// The pieces, or the first of their mistakes.
+    pub(crate) fn first_of<T>(source: &Source, pieces: Vec<Result<T, Mistake>>) -> Result<Vec<T>, Self> {
+        let pieces = pieces.into_iter().collect::<Result<_, _>>();
+        pieces.map_err(|(offset, message)| Self::at(source, offset, message))
+    }
+
     pub(crate) fn about_file(path: &Path, message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, path: path.into(), line: None, message: message.into() }
     }

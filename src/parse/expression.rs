@@ -1,121 +1,219 @@
-//! The names and functions that expressions use.
+//! Expressions, with the precedence of C and with `^` for powers. Each is compiled to a list of
+//! operations on a stack, so that a loop can work it out again quickly.
 
-use super::arithmetic;
-use super::script::Timing;
-use std::collections::HashMap;
-use std::f64::consts::{E, PI, TAU};
+use super::diagnostic::quote;
+use super::functions::{self, Function};
+use std::mem::replace;
 
-const BUILT_IN: [&str; 6] = ["t", "frame", "seconds", "pi", "tau", "e"];
+/// Brackets, calls and signs nest no deeper than this.
+const DEEPEST: usize = 64;
+/// Signs bind more tightly than products and less than powers, so `-2^2` is -4.
+const SIGN: u8 = 7;
+/// The steps that a call, a power or a remainder counts as. Any other operation is one.
+const SLOW_STEPS: u64 = 12;
 
-pub struct Variables<'a> {
-    /// These come from outside the scene, and win.
-    fixed: &'a [(String, f64)],
-    /// The names of those that nothing has read yet.
-    unused: &'a mut Vec<String>,
-    values: HashMap<String, f64>,
-    frame: f64,
-    timing: Timing,
-    pub has_read_time: bool,
+type Operator = (&'static str, u8, fn(f64, f64) -> f64);
+
+/// Spellings that begin with another come before it.
+const OPERATORS: [Operator; 16] = [
+    ("||", 1, either),
+    ("or", 1, either),
+    ("&&", 2, both),
+    ("and", 2, both),
+    ("==", 3, |left, right| (left == right).into()),
+    ("!=", 3, |left, right| (left != right).into()),
+    ("<=", 4, |left, right| (left <= right).into()),
+    (">=", 4, |left, right| (left >= right).into()),
+    ("<", 4, |left, right| (left < right).into()),
+    (">", 4, |left, right| (left > right).into()),
+    ("+", 5, |left, right| left + right),
+    ("-", 5, |left, right| left - right),
+    ("*", 6, |left, right| left * right),
+    ("/", 6, |left, right| left / right),
+    ("%", 6, |left, right| left % right),
+    ("^", 8, f64::powf),
+];
+
+fn either(left: f64, right: f64) -> f64 {
+    if left != 0.0 { left } else { right }
 }
 
-impl<'a> Variables<'a> {
-    pub fn new(fixed: &'a [(String, f64)], unused: &'a mut Vec<String>, frame: f64, timing: Timing) -> Self {
-        Self { fixed, unused, values: HashMap::new(), frame, timing, has_read_time: false }
+fn both(left: f64, right: f64) -> f64 {
+    if left != 0.0 { right } else { left }
+}
+
+/// Where a name's value is kept.
+pub type Slot = usize;
+
+/// Gives the slot of a name that has a value.
+pub type LookUp<'a> = dyn FnMut(&str) -> Option<Slot> + 'a;
+
+#[derive(Clone, Copy)]
+enum Operation {
+    Number(f64),
+    Name(Slot),
+    Negate,
+    Not,
+    Binary(fn(f64, f64) -> f64),
+    /// With the number of its arguments.
+    Call(Function, u32),
+}
+
+#[derive(Default)]
+pub struct Expression {
+    operations: Vec<Operation>,
+    /// The work of one evaluation.
+    pub steps: u64,
+}
+
+impl Expression {
+    /// An error completes a sentence that begins with the expression.
+    pub fn compile(text: &str, look_up: &mut LookUp) -> Result<Self, String> {
+        let mut reader = Reader { rest: text, look_up, compiled: Self::default() };
+        reader.expression(0, 0)?;
+        if reader.rest.trim().is_empty() { Ok(reader.compiled) } else { Err(malformed()) }
     }
 
-    pub fn is_name(word: &str) -> bool {
-        word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-            && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    pub fn unnamed(name: &str) -> String {
+        format!("uses `{}`, which no `let` has named", quote(name.as_bytes()))
     }
 
-    pub fn check_name(name: &str) -> Result<(), String> {
-        if BUILT_IN.contains(&name) || name.parse::<f64>().is_ok() {
-            return Err(format!("`{name}` is built in; choose another name"));
-        }
-        let problem = || "a name is a letter, then letters, digits and underscores".to_owned();
-        Self::is_name(name).then_some(()).ok_or_else(problem)
-    }
-
-    /// Sets a name or, with `None`, forgets it. Returns what it was.
-    pub fn set(&mut self, name: &str, value: Option<f64>) -> Option<f64> {
-        match value {
-            Some(value) => self.values.insert(name.into(), value),
-            None => self.values.remove(name),
-        }
-    }
-
-    pub fn evaluate(&mut self, text: &str) -> Result<f64, String> {
-        let Self { fixed, unused, values, frame, timing, has_read_time } = self;
-        let mut look_up = |name: &str, arguments: &[f64]| {
-            if !arguments.is_empty() {
-                return call(name, arguments);
+    /// Fails with the slot of a name that has lost its value. `stack` is spare room.
+    #[inline]
+    pub fn evaluate(&self, values: &[Option<f64>], stack: &mut Vec<f64>) -> Result<f64, Slot> {
+        stack.clear();
+        // The top of the stack stays in a register.
+        let mut top = 0.0;
+        for &operation in &self.operations {
+            match operation {
+                Operation::Number(number) => stack.push(replace(&mut top, number)),
+                Operation::Name(slot) => stack.push(replace(&mut top, values[slot].ok_or(slot)?)),
+                Operation::Negate => top = -top,
+                Operation::Not => top = (top == 0.0).into(),
+                Operation::Binary(apply) => top = apply(stack.pop().unwrap_or_default(), top),
+                Operation::Call(function, count) => {
+                    stack.push(top);
+                    let first = stack.len() - count as usize;
+                    top = function(&mut stack[first..]);
+                    stack.truncate(first);
+                }
             }
-            *has_read_time |= BUILT_IN[..3].contains(&name);
-            unused.retain(|unused| unused != name);
-            let built_in = [*frame / f64::from(timing.frames), *frame, *frame / timing.rate, PI, TAU, E];
-            let given = fixed.iter().rfind(|definition| definition.0 == name).map(|definition| definition.1);
-            let built_in = BUILT_IN.iter().position(|&known| known == name).map(|index| built_in[index]);
-            built_in.or(given).or_else(|| values.get(name).copied())
-        };
-        arithmetic::evaluate(text, &mut look_up)
+        }
+        Ok(top)
     }
 }
 
-fn call(name: &str, arguments: &[f64]) -> Option<f64> {
-    let unit = |value: f64| value.clamp(0.0, 1.0);
-    let ease = |value: f64| unit(value).powi(2) * (3.0 - 2.0 * unit(value));
-    Some(match (name, arguments) {
-        ("abs", &[x]) => x.abs(),
-        ("sign", &[x]) => f64::from(i8::from(x > 0.0) - i8::from(x < 0.0)),
-        ("int", &[x]) => x.trunc(),
-        ("floor", &[x]) => x.floor(),
-        ("ceil", &[x]) => x.ceil(),
-        ("round", &[x]) => x.round(),
-        ("round", &[step, x]) => (x / step).round() * step,
-        ("min", all) => all.iter().copied().reduce(f64::min)?,
-        ("max", all) => all.iter().copied().reduce(f64::max)?,
-        ("sin", &[x]) => x.sin(),
-        ("cos", &[x]) => x.cos(),
-        ("tan", &[x]) => x.tan(),
-        ("asin", &[x]) => x.asin(),
-        ("acos", &[x]) => x.acos(),
-        ("atan", &[x]) => x.atan(),
-        ("sinh", &[x]) => x.sinh(),
-        ("cosh", &[x]) => x.cosh(),
-        ("tanh", &[x]) => x.tanh(),
-        ("asinh", &[x]) => x.asinh(),
-        ("acosh", &[x]) => x.acosh(),
-        ("atanh", &[x]) => x.atanh(),
-        ("log", &[x]) => x.log10(),
-        ("log", &[base, x]) => x.log(base),
-        ("sqrt", &[x]) => x.sqrt(),
-        ("exp", &[x]) => x.exp(),
-        ("ln", &[x]) => x.ln(),
-        ("pow", &[x, y]) => x.powf(y),
-        ("atan2", &[y, x]) => y.atan2(x),
-        ("radians", &[x]) => x.to_radians(),
-        ("degrees", &[x]) => x.to_degrees(),
-        ("fract", &[x]) => x - x.floor(),
-        ("mod", &[x, y]) => x.rem_euclid(y),
-        ("clamp", &[x, low, high]) => x.max(low).min(high),
-        ("if", &[condition, yes, no]) => [no, yes][usize::from(condition != 0.0)],
-        ("lerp" | "mix", &[from, to, share]) => from + (to - from) * share,
-        ("smoothstep", &[from, to, x]) => ease((x - from) / (to - from)),
-        ("ease", &[x]) => ease(x),
-        ("easein", &[x]) => unit(x).powi(2),
-        ("easeout", &[x]) => 1.0 - (1.0 - unit(x)).powi(2),
-        ("pingpong", &[x]) => 1.0 - (2.0 * (x - x.floor()) - 1.0).abs(),
-        ("random", keys) => {
-            let bytes: Vec<u8> = keys.iter().flat_map(|key| (key + 0.0).to_le_bytes()).collect();
-            (twox_hash::XxHash3_128::oneshot(&bytes) >> 75) as f64 / (1u64 << 53) as f64
+fn malformed() -> String {
+    "is not a well-formed expression".into()
+}
+
+struct Reader<'a, 'names> {
+    rest: &'a str,
+    look_up: &'a mut LookUp<'names>,
+    compiled: Expression,
+}
+
+impl Reader<'_, '_> {
+    fn emit(&mut self, operation: Operation, steps: u64) {
+        self.compiled.operations.push(operation);
+        self.compiled.steps += steps;
+    }
+
+    fn take(&mut self, symbol: &str) -> bool {
+        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn close(&mut self) -> Result<(), String> {
+        self.take(")").then_some(()).ok_or_else(malformed)
+    }
+
+    /// Reads on until an operator that binds less than `weakest`.
+    fn expression(&mut self, weakest: u8, depth: usize) -> Result<(), String> {
+        if depth > DEEPEST {
+            return Err(format!("is nested more than {DEEPEST} deep"));
         }
-        ("keys", [x, keys @ ..]) if keys.len() % 2 == 0 => {
-            let keys = keys.as_chunks::<2>().0;
-            let next = keys.iter().position(|key| key[0] > *x).unwrap_or(keys.len());
-            let ([start, from], [end, to]) =
-                (*keys.get(next.saturating_sub(1))?, keys[next.min(keys.len() - 1)]);
-            if end > start { from + (to - from) * (x - start) / (end - start) } else { from }
+        self.operand(depth + 1)?;
+        while let Some(&(symbol, strength, apply)) =
+            OPERATORS.iter().find(|operator| self.rest.trim_start().starts_with(operator.0))
+            && strength >= weakest
+        {
+            self.take(symbol);
+            // Only powers group from the right.
+            self.expression(strength + u8::from(symbol != "^"), depth + 1)?;
+            self.emit(Operation::Binary(apply), if matches!(symbol, "^" | "%") { SLOW_STEPS } else { 1 });
         }
-        _ => return None,
-    })
+        Ok(())
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<(), String> {
+        if self.take("(") {
+            self.expression(0, depth)?;
+            return self.close();
+        } else if self.take("-") {
+            return self.expression(SIGN, depth).map(|()| self.emit(Operation::Negate, 1));
+        } else if self.take("+") {
+            return self.expression(SIGN, depth);
+        } else if self.take("!") {
+            return self.expression(SIGN, depth).map(|()| self.emit(Operation::Not, 1));
+        }
+        let text = self.rest.trim_start();
+        if !text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            let (value, length) = fast_float2::parse_partial(text).map_err(|_| malformed())?;
+            self.rest = &text[length..];
+            self.emit(Operation::Number(value), 1);
+            return Ok(());
+        }
+        let end = text.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+        let (name, rest) = text.split_at(end.unwrap_or(text.len()));
+        self.rest = rest;
+        if !self.take("(") || self.take(")") {
+            let slot = (self.look_up)(name).ok_or_else(|| Expression::unnamed(name))?;
+            self.emit(Operation::Name(slot), 1);
+            return Ok(());
+        }
+        let mut count = 0;
+        while count == 0 || self.take(",") {
+            self.expression(0, depth)?;
+            count += 1;
+        }
+        self.close()?;
+        let function = functions::named(name, count as usize).ok_or_else(|| {
+            format!("calls `{}`, which is unknown or takes other arguments", quote(name.as_bytes()))
+        })?;
+        self.emit(Operation::Call(function, count), SLOW_STEPS);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Expression;
+
+    fn value(text: &str) -> Result<f64, String> {
+        Ok(Expression::compile(text, &mut |_| None)?.evaluate(&[], &mut Vec::new()).unwrap())
+    }
+
+    #[test]
+    fn operators_bind_as_is_customary() {
+        for (text, expected) in [
+            ("2*3%4", 2.0),
+            ("8/-2^2", -2.0),
+            ("2^3^2", 512.0),
+            ("2^-1*4", 2.0),
+            ("8/4/2", 1.0),
+            ("1-2-3", -4.0),
+            ("12/2*3", 18.0),
+            ("1+1 == 2 && !(3 < 2)", 1.0),
+            ("max(1, (2 + .5e1) * 2) - -1", 15.0),
+        ] {
+            assert_eq!(value(text), Ok(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_refused() {
+        for text in ["", "2m", "(1", "1)", "1 +", "max(1,)", "other", "1 2", "é", &"(".repeat(100_000)] {
+            assert!(value(text).is_err(), "{text}");
+        }
+    }
 }

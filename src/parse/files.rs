@@ -1,115 +1,136 @@
-//! The files that a scene names, each read once.
+//! The files that a scene names. Each is looked for once and read once, and a failure is kept like
+//! a success, so that nothing which happens on disk afterwards can change a frame.
 
-use super::lex::{self, Chunk};
-use super::model::Model;
-use super::source::Source;
+use super::folders::Folders;
+use super::source::{FileId, Source};
 use crate::film::Image;
 use crate::scene::limits;
-use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::any::Any;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use twox_hash::XxHash3_128;
 
-/// A file in the scene language.
-pub struct Program {
-    pub source: Source,
-    chunks: OnceLock<Vec<Chunk>>,
-}
-
-impl Program {
-    pub fn new(source: Source) -> Self {
-        Self { source, chunks: OnceLock::new() }
-    }
-
-    pub fn chunks(&self) -> &[Chunk] {
-        self.chunks.get_or_init(|| lex::lex(self.source.text()))
-    }
-}
-
-/// Each map's key is a file's true path.
 #[derive(Default)]
+struct Entry {
+    /// As it was first named.
+    path: PathBuf,
+    /// Why it cannot be read.
+    problem: Option<String>,
+    /// What each name in it was found to mean.
+    names: BTreeMap<String, FileId>,
+    /// What has been made of it, at most one of each type.
+    contents: Vec<Box<dyn Any + Send + Sync>>,
+    /// Of the bytes that were read.
+    digest: u128,
+}
+
 pub struct Files {
-    may_map: bool,
-    pub named: Vec<PathBuf>,
-    found: HashMap<(PathBuf, String), PathBuf>,
-    pub programs: HashMap<PathBuf, Arc<Program>>,
-    pub models: HashMap<PathBuf, Arc<Model>>,
-    images: HashMap<PathBuf, Arc<Image>>,
+    folders: Folders,
+    /// The scene's own file comes first.
+    entries: Vec<Entry>,
+    by_identity: HashMap<PathBuf, FileId>,
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self { folders: Folders::default(), entries: vec![Entry::default()], by_identity: HashMap::new() }
+    }
 }
 
 impl Files {
-    pub fn new(may_map: bool) -> Self {
-        Self { may_map, ..Self::default() }
+    /// The ordinary file that `name` means in the file `beside`.
+    pub fn find(&mut self, beside: &Source, name: &str) -> Result<FileId, String> {
+        let file = match self.entries[beside.file.0].names.get(name) {
+            Some(&file) => file,
+            None => {
+                self.check_count()?;
+                let path = self.folders.locate(beside.path().parent().unwrap_or(Path::new("")), name);
+                let file = self.enter(path);
+                self.entries[beside.file.0].names.insert(name.into(), file);
+                self.check_count()?;
+                file
+            }
+        };
+        self.entries[file.0].problem.clone().map_or(Ok(file), Err)
     }
 
-    /// The ordinary file that `name` means in the file `beside`. Names written on Windows work too:
-    /// their slashes lean the other way, and their letter case need not match.
-    pub fn find(&mut self, beside: &Path, name: &str) -> Result<PathBuf, String> {
-        let key = (beside.to_owned(), name.to_owned());
-        if let Some(found) = self.found.get(&key) {
-            return Ok(found.clone());
-        }
-        let folder = beside.parent().unwrap_or(Path::new(""));
-        let mut path = folder.join(name);
-        if !path.exists() {
-            path = Path::new(&name.replace('\\', "/")).components().fold(folder.into(), step_ignoring_case);
-        }
-        if self.named.len() < limits::FILES && !self.named.contains(&path) {
-            self.named.push(path.clone());
-        }
-        let about = path.metadata().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        if !about.is_file() || self.named.len() >= limits::FILES {
-            return Err(format!(
-                "{} is not an ordinary file, or is past the {}th",
-                path.display(),
-                limits::FILES
-            ));
-        }
-        self.found.insert(key, path.clone());
-        Ok(path)
+    fn enter(&mut self, path: PathBuf) -> FileId {
+        *self.by_identity.entry(self.folders.identity(&path)).or_insert_with(|| {
+            let problem = match path.metadata() {
+                Ok(about) if about.is_file() => None,
+                Ok(_) => Some(format!("{} is not an ordinary file", path.display())),
+                Err(error) => Some(format!("cannot read {}: {error}", path.display())),
+            };
+            self.entries.push(Entry { path, problem, ..Entry::default() });
+            FileId(self.entries.len() - 1)
+        })
     }
 
-    pub fn open(&self, path: &Path) -> Result<Source, String> {
-        let source = if self.may_map { Source::open(path) } else { Source::copy(path) };
-        source.map_err(|error| format!("{}: {}", path.display(), error.message))
+    fn check_count(&self) -> Result<(), String> {
+        let problem = || format!("a scene may name at most {} files", limits::FILES);
+        (self.named().len() <= limits::FILES).then_some(()).ok_or_else(problem)
     }
 
-    pub fn program(&mut self, path: &Path) -> Result<Arc<Program>, String> {
-        if let Some(program) = self.programs.get(&identity(path)) {
-            return Ok(program.clone());
+    /// What `make` makes of a file, the first time that it is asked for as a `T`.
+    pub fn load<T: Any + Clone + Send + Sync>(
+        &mut self,
+        file: FileId,
+        make: impl FnOnce(Source, &mut Self) -> T,
+    ) -> Result<T, String> {
+        let entry = &mut self.entries[file.0];
+        if let Some(made) = entry.contents.iter().find_map(|made| made.downcast_ref::<T>()) {
+            return Ok(made.clone());
         }
-        let program = Arc::new(Program::new(self.open(path)?));
-        self.programs.insert(identity(path), program.clone());
-        Ok(program)
+        let mut source = Source::open(&entry.path).map_err(|error| {
+            entry.problem.insert(format!("{}: {}", entry.path.display(), error.message)).clone()
+        })?;
+        (source.file, entry.digest) = (file, source.digest());
+        let made = make(source, self);
+        // A model forgives a missing texture, but must not forgive one that is past the limit.
+        self.check_count()?;
+        self.entries[file.0].contents.push(Box::new(made.clone()));
+        Ok(made)
     }
 
-    pub fn image(&mut self, beside: &Path, name: &str) -> Result<Arc<Image>, String> {
-        let path = self.find(beside, name)?;
-        if let Some(image) = self.images.get(&path) {
-            return Ok(image.clone());
+    pub fn image(&mut self, beside: &Source, name: &str) -> Result<Arc<Image>, String> {
+        let file = self.find(beside, name)?;
+        self.load(file, |source, _| {
+            decode_texture(source.bytes())
+                .map_err(|error| format!("cannot read {}: {error}", source.path().display()))
+        })?
+    }
+
+    /// Frees what has been made of the files, once none of them can be asked for again.
+    pub fn close(&mut self) -> Result<(), String> {
+        self.entries.iter_mut().for_each(|entry| entry.contents.clear());
+        self.check_count()
+    }
+
+    pub fn named(&self) -> impl ExactSizeIterator<Item = &PathBuf> {
+        self.entries[1..].iter().map(|entry| &entry.path)
+    }
+
+    /// Numbers the files in the order of a walk along their sorted names, which depends neither on
+    /// where they are nor on when each was read.
+    pub fn digest(&self) -> u128 {
+        let (mut order, mut places, mut hasher) = (vec![0], HashMap::new(), XxHash3_128::new());
+        let mut next = 0;
+        while let Some(entry) = order.get(next).map(|&file| &self.entries[file]) {
+            hasher.write(&entry.digest.to_le_bytes());
+            for (name, file) in &entry.names {
+                let place = *places.entry(file.0).or_insert_with(|| {
+                    order.push(file.0);
+                    order.len()
+                });
+                hasher.write(format!("{name:?}{place}").as_bytes());
+            }
+            next += 1;
         }
-        let image = decode_texture(self.open(&path)?.text())
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        self.images.insert(path, image.clone());
-        Ok(image)
+        hasher.finish_128()
     }
-}
-
-pub fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 pub fn decode_texture(bytes: &[u8]) -> std::io::Result<Arc<Image>> {
     Image::decode_within(bytes, limits::TEXTURE_SIDE).map(Arc::new)
-}
-
-fn step_ignoring_case(folder: PathBuf, part: Component) -> PathBuf {
-    let (exact, wanted) = (folder.join(part), part.as_os_str().to_string_lossy().to_lowercase());
-    if exact.exists() {
-        return exact;
-    }
-    let names = folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    match &names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).collect::<Vec<_>>()[..] {
-        [only] => folder.join(only),
-        _ => exact,
-    }
 }

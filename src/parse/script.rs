@@ -1,9 +1,11 @@
 //! A scene file and everything that it names, read once and evaluated at any moment.
 
 use super::diagnostic::{Diagnostic, Severity};
-use super::expression::Variables;
-use super::files::{Files, Program};
+use super::files::Files;
+use super::model::Model;
+use super::program::Program;
 use super::source::Source;
+use super::variables::Variables;
 use super::{interpret, model, showcase, viewport};
 use crate::scene::Scene;
 use std::path::PathBuf;
@@ -53,9 +55,12 @@ pub struct Parsed {
 }
 
 /// A scene file that can be evaluated at any moment of its animation. Its text, and each file that
-/// it names, is read only once.
+/// it names, is read only once: when a frame first reaches it.
 pub struct Script {
     program: Arc<Program>,
+    /// If the source is a model: what was read, and the digest of its bytes, which are then let go.
+    model: Option<(Result<Model, Diagnostic>, u128)>,
+    is_viewport: Option<bool>,
     files: Files,
     definitions: Vec<(String, f64)>,
     /// The defined names that no frame has read so far.
@@ -65,13 +70,14 @@ pub struct Script {
 }
 
 impl Script {
-    /// The source's name says how it is read: `*.scene` is the viewport dialect, a mesh is shown
-    /// framed and lit, and anything else is the scene language.
+    /// A mesh, known by its name, is shown framed and lit. A `*.scene` with a `viewport` line is the
+    /// viewport dialect, and anything else is the scene language.
     pub fn new(source: Source) -> Self {
-        let files = Files::new(source.may_map());
         Self {
             program: Arc::new(Program::new(source)),
-            files,
+            model: None,
+            is_viewport: None,
+            files: Files::default(),
             definitions: Vec::new(),
             unused: Vec::new(),
             timing: None,
@@ -91,10 +97,11 @@ impl Script {
     pub fn at(&mut self, frame: f64) -> Result<Parsed, Diagnostic> {
         let source = &self.program.source;
         if model::is_model(source.path()) {
-            return showcase::showcase(source, &mut self.files);
+            return self.showcase();
         }
         source.check_is_text()?;
-        if source.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scene")) {
+        let is_viewport = self.is_viewport.map_or_else(|| viewport::is_dialect(source), Ok)?;
+        if *self.is_viewport.insert(is_viewport) {
             return viewport::read(source);
         }
         let timing = match self.timing {
@@ -117,18 +124,27 @@ impl Script {
         Ok(parsed)
     }
 
-    /// The files that it has named so far, whether or not they could be read.
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.files.named.iter()
+    fn showcase(&mut self) -> Result<Parsed, Diagnostic> {
+        let (model, _) = self.model.get_or_insert_with(|| {
+            let source = &self.program.source;
+            let (model, digest) = rayon::join(|| Model::read(source, &mut self.files), || source.digest());
+            let closed = self.files.close().map_err(|message| Diagnostic::about_file(source.path(), message));
+            self.program = Arc::new(Program::new(Source::new(source.path(), [])));
+            (closed.and(model), digest)
+        });
+        showcase::showcase(self.program.source.path(), model.as_ref().map_err(Diagnostic::clone)?)
     }
 
-    /// A hash of its text, its definitions and those files, wherever they are.
+    /// The files that any frame has named so far, whether or not they could be read.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.named()
+    }
+
+    /// A hash of its text, its definitions and those files as they were read. It does not depend on
+    /// where their folder is, nor on the order of the frames.
     pub fn digest(&self) -> u128 {
-        let definitions = format!("{:?}", self.definitions);
-        let own = [self.program.source.text(), definitions.as_bytes()].map(XxHash3_128::oneshot);
-        let files =
-            self.files().map(|path| Source::open(path).map_or(0, |file| XxHash3_128::oneshot(file.text())));
-        XxHash3_128::oneshot(&own.into_iter().chain(files).flat_map(u128::to_le_bytes).collect::<Vec<u8>>())
+        let own = self.model.as_ref().map_or_else(|| self.program.source.digest(), |model| model.1);
+        XxHash3_128::oneshot(format!("{own} {} {:?}", self.files.digest(), self.definitions).as_bytes())
     }
 }
 

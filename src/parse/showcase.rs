@@ -1,25 +1,28 @@
 //! A scene for a model that comes without one.
 
 use super::diagnostic::Diagnostic;
-use super::files::Files;
 use super::model::Model;
+use super::room::Room;
 use super::script::Parsed;
-use super::source::Source;
+use super::warnings::Warnings;
 use crate::math::Bounds;
 use crate::scene::{Camera, InvalidScene, Light, Material, Scene, Solid, View};
 use glam::{DAffine3, DVec3, Vec3, vec3};
+use std::path::Path;
 
 const SIZE: [u32; 2] = [800, 600];
 const FIELD_OF_VIEW: f64 = 30.0;
 /// How much of the picture's width or height the model spans.
 const FILL: f64 = 0.88;
-/// Vertices that are looked at to frame it, in each mesh.
+/// Vertices that are looked at to frame it, in each mesh and in all.
 const SAMPLE: usize = 4096;
+const WHOLE_SAMPLE: usize = 1 << 20;
 
-pub fn showcase(source: &Source, files: &mut Files) -> Result<Parsed, Diagnostic> {
-    let model = Model::read(source, files)?;
-    let scene = stage(&model).map_err(|error| Diagnostic::about_file(source.path(), error.0))?;
-    Ok(Parsed { scene, warnings: model.warnings, ..Parsed::default() })
+pub fn showcase(path: &Path, model: &Model) -> Result<Parsed, Diagnostic> {
+    let scene = stage(model).map_err(|error| Diagnostic::about_file(path, error.0))?;
+    let mut warnings = Warnings::default();
+    model.report(&mut warnings);
+    Ok(Parsed { scene, warnings: warnings.finish(), ..Parsed::default() })
 }
 
 fn stage(model: &Model) -> Result<Scene, InvalidScene> {
@@ -29,12 +32,13 @@ fn stage(model: &Model) -> Result<Scene, InvalidScene> {
     let has_colours = model.parts.iter().any(|part| !part.mesh.colours.values.is_empty());
     let clay = Material::matt(if has_colours { Vec3::splat(0.9) } else { vec3(0.8, 0.62, 0.45) });
     let clay = Material { specular: Vec3::splat(0.2), shininess: 50.0, mirror: Some(Vec3::ZERO), ..clay };
-    model.add_to(&mut scene, upright, &clay, false)?;
+    model.add_to(&mut scene, upright, &clay, false, &mut Room::default())?;
 
     let mut points = Vec::new();
+    let least_step = (scene.primitive_count() as usize / WHOLE_SAMPLE).max(1);
     for part in &model.parts {
         let (faces, placed) = (&part.mesh.faces[part.faces.clone()], upright * part.transform);
-        let corners = faces.iter().step_by(faces.len().div_ceil(SAMPLE).max(1)).flatten();
+        let corners = faces.iter().step_by(faces.len().div_ceil(SAMPLE).max(least_step)).flatten();
         points.extend(corners.map(|&corner| placed.transform_point3(part.mesh.positions[corner as usize])));
     }
     let bounds = Bounds::of(points.iter().copied());

@@ -1,55 +1,52 @@
 //! The bytes of a scene file.
 
 use super::diagnostic::Diagnostic;
-use memmap2::Mmap;
+use rayon::prelude::*;
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use twox_hash::XxHash3_128;
 
-/// Smaller files are quicker to read than to map.
-const SMALLEST_MAPPED: u64 = 256 << 10;
+/// What one thread reads or hashes at a time.
+const BLOCK: usize = 512 << 10;
 
 const LARGEST_STREAM: u64 = 4 << 30;
 
-enum Bytes {
-    Mapped(Mmap),
-    Owned(Vec<u8>),
-}
+/// A file's place among those of a script. The default is the scene's own.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct FileId(pub usize);
 
 /// The text of a scene, and the name that messages call it by.
 pub struct Source {
     path: PathBuf,
-    bytes: Bytes,
-    /// Whether the files that it names may be mapped.
-    may_map: bool,
+    bytes: Vec<u8>,
+    pub(super) file: FileId,
 }
 
 impl Source {
     /// A scene held in memory. `name` stands in messages.
     pub fn new(name: impl Into<PathBuf>, text: impl Into<Vec<u8>>) -> Self {
-        Self { path: name.into(), bytes: Bytes::Owned(text.into()), may_map: true }
+        Self { path: name.into(), bytes: text.into(), file: FileId::default() }
     }
 
-    /// Opens a file, and maps it if it is large. A mapped file must not be shortened while it is
-    /// open; where that may happen, use [`Source::copy`].
+    /// Reads a file into memory, so that it may be edited or removed afterwards.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         let file = File::open(path).map_err(|error| unreadable(path, &error))?;
-        if !file.metadata().is_ok_and(|about| about.is_file() && about.len() >= SMALLEST_MAPPED) {
-            return Self::read(path, file);
+        #[cfg(unix)]
+        if let Some(about) =
+            file.metadata().ok().filter(|about| about.is_file() && about.len() > BLOCK as u64)
+        {
+            let bytes = read_in_parallel(&file, about.len()).map_err(|error| unreadable(path, &error))?;
+            return Ok(Self::new(path, bytes));
         }
-        // SAFETY: the map is only read, and the readers check every index, so a concurrent write
-        // can garble the scene and a truncation can end the process, but neither corrupts memory.
-        // Mapping spares a copy and lets every thread fault in its own part.
-        let map = unsafe { Mmap::map(&file) }.map_err(|error| unreadable(path, &error))?;
-        Ok(Self { path: path.into(), bytes: Bytes::Mapped(map), may_map: true })
+        Self::read(path, file)
     }
 
-    /// Reads a file into memory, as it will any that the scene names. That suits files being edited.
+    /// The same as [`Source::open`].
     pub fn copy(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
-        let text = std::fs::read(&path).map_err(|error| unreadable(path.as_ref(), &error))?;
-        Ok(Self { may_map: false, ..Self::new(path.as_ref(), text) })
+        Self::open(path)
     }
 
     /// Reads a pipe, or anything else, to its end.
@@ -70,8 +67,9 @@ impl Source {
         &self.path
     }
 
-    pub(crate) fn may_map(&self) -> bool {
-        self.may_map
+    pub(crate) fn digest(&self) -> u128 {
+        let hash = |block| XxHash3_128::oneshot(block).to_le_bytes();
+        XxHash3_128::oneshot(self.bytes.par_chunks(BLOCK).map(hash).collect::<Vec<_>>().as_flattened())
     }
 
     /// The line that starts at byte `offset`.
@@ -88,11 +86,26 @@ impl Source {
 
     /// The bytes after any byte order mark.
     pub(crate) fn text(&self) -> &[u8] {
-        let bytes: &[u8] = match &self.bytes {
-            Bytes::Mapped(map) => map,
-            Bytes::Owned(bytes) => bytes,
-        };
-        bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+        self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes)
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// Fresh pages are zero already, so each is first touched by the thread that fills it.
+#[cfg(unix)]
+fn read_in_parallel(file: &File, length: u64) -> io::Result<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+    let room = usize::try_from(length).ok().and_then(|length| bytemuck::try_zeroed_vec(length).ok());
+    let mut bytes = room.ok_or(io::ErrorKind::OutOfMemory)?;
+    let blocks = bytes.par_chunks_mut(BLOCK).enumerate();
+    match blocks.try_for_each(|(index, block)| file.read_exact_at(block, (index * BLOCK) as u64)) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Err(io::Error::other("it was shortened while it was being read"))
+        }
+        read => read.map(|()| bytes),
     }
 }
 

@@ -1,11 +1,12 @@
 //! The viewport dialect: OBJ with an eye, a window, lights, and shapes that carry their materials.
 
-use super::diagnostic::{Diagnostic, Severity, quote};
+use super::diagnostic::{Diagnostic, quote};
 use super::lex::{at_line_end, next_line, take_word};
 use super::model::{Polygons, take_reference};
-use super::number::take_number;
+use super::number::{skip_blanks, take_number};
 use super::script::Parsed;
 use super::source::Source;
+use super::warnings::{Concern, Warnings};
 use crate::scene::{
     Camera, Highlight, InvalidScene, Light, Material, Mesh, Projection, Solid, View, require,
 };
@@ -24,7 +25,8 @@ const COMMANDS: [(&str, usize, &str); 8] = [
 ];
 const OBJ_COMMANDS: [&str; 7] = ["vt", "vn", "g", "o", "s", "usemtl", "mtllib"];
 const MESH_MATERIAL: [f64; 13] = [0.4, 0.4, 0.4, 20.0, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.2, 0.2, 0.2];
-const MOST_WARNINGS: usize = 5;
+const NO_VIEWPORT: &str =
+    "a file named *.scene needs a `viewport` line or, in the scene language, a `camera` line";
 
 #[derive(Default)]
 struct Reader {
@@ -49,28 +51,42 @@ fn material(numbers: &[f64]) -> Material {
     }
 }
 
-pub fn read(source: &Source) -> Result<Parsed, Diagnostic> {
-    let (mut reader, mut text) = (Reader::default(), source.text());
-    if !text.split(u8::is_ascii_whitespace).any(|word| word.eq_ignore_ascii_case(b"viewport")) {
-        let message =
-            "a file named *.scene needs a `viewport` line; if it has a `camera` instead, name it *.txt";
-        return Err(Diagnostic::about_file(source.path(), message));
+/// Whether a file is in this dialect. One that is named so, but has no `viewport` line, is in the
+/// scene language if it may come by a camera.
+pub fn is_dialect(source: &Source) -> Result<bool, Diagnostic> {
+    if !source.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scene")) {
+        return Ok(false);
     }
+    let (mut text, mut may_have_camera) = (source.text(), false);
+    while !text.is_empty() {
+        skip_blanks(&mut text);
+        let word = take_word(&mut text);
+        if word.eq_ignore_ascii_case(b"viewport") {
+            return Ok(true);
+        }
+        // The scene language allows blanks from outside ASCII.
+        let keyword = word.split(|byte| !byte.is_ascii()).find(|part| !part.is_empty()).unwrap_or_default();
+        may_have_camera |=
+            keyword.eq_ignore_ascii_case(b"camera") || keyword.eq_ignore_ascii_case(b"include");
+        text = next_line(text);
+    }
+    if may_have_camera { Ok(false) } else { Err(Diagnostic::about_file(source.path(), NO_VIEWPORT)) }
+}
+
+pub fn read(source: &Source) -> Result<Parsed, Diagnostic> {
+    let (mut reader, mut warnings, mut text) = (Reader::default(), Warnings::default(), source.text());
     while !text.is_empty() {
         let offset = source.text().len() - text.len();
         let warning =
             reader.read_line(&mut text, offset).map_err(|error| Diagnostic::at(source, offset, error.0))?;
-        if let Some(message) = warning.filter(|_| reader.parsed.warnings.len() < MOST_WARNINGS) {
-            reader
-                .parsed
-                .warnings
-                .push(Diagnostic { severity: Severity::Warning, ..Diagnostic::at(source, offset, message) });
+        if let Some((concern, message)) = warning {
+            warnings.add(concern, || Diagnostic::at(source, offset, message));
         }
         text = next_line(text);
     }
     let Reader { mut parsed, eye, window, mut mesh, polygons } = reader;
-    let (window, offset) =
-        window.ok_or_else(|| Diagnostic::about_file(source.path(), "the scene needs a `viewport` line"))?;
+    parsed.warnings = warnings.finish();
+    let (window, offset) = window.ok_or_else(|| Diagnostic::about_file(source.path(), NO_VIEWPORT))?;
     let mut camera =
         Camera { up: window[3] - window[0], ..Camera::looking(eye, window.iter().sum::<DVec3>() / 4.0) };
     let axes = DMat3::from_cols_array_2d(&camera.axes().map(Into::into)).transpose();
@@ -86,7 +102,11 @@ pub fn read(source: &Source) -> Result<Parsed, Diagnostic> {
 
 impl Reader {
     /// Returns a warning, if there is one.
-    fn read_line(&mut self, text: &mut &[u8], offset: usize) -> Result<Option<String>, InvalidScene> {
+    fn read_line(
+        &mut self,
+        text: &mut &[u8],
+        offset: usize,
+    ) -> Result<Option<(Concern, String)>, InvalidScene> {
         if at_line_end(text) {
             return Ok(None);
         }
@@ -96,7 +116,7 @@ impl Reader {
         }
         let Some(&(_, count, what)) = COMMANDS.iter().find(|known| known.0 == keyword) else {
             return Ok((!OBJ_COMMANDS.contains(&keyword.as_str()))
-                .then(|| format!("unknown command `{keyword}` is skipped")));
+                .then(|| (Concern::UnknownCommand, format!("unknown command `{keyword}` is skipped"))));
         };
         let numbers: Vec<f64> = std::iter::from_fn(|| take_number(text)).take(count).collect();
         require!(
@@ -128,7 +148,7 @@ impl Reader {
             }
             _ => self.mesh.positions.push(vector(0)),
         }
-        Ok((!at_line_end(text)).then(|| "extra arguments are ignored".into()))
+        Ok((!at_line_end(text)).then(|| (Concern::ExtraArguments, "extra arguments are ignored".into())))
     }
 
     fn read_face(&mut self, text: &mut &[u8]) -> Result<(), InvalidScene> {

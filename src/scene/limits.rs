@@ -14,7 +14,7 @@ pub const PRIMITIVES: usize = 100_000_000;
 pub const LIGHTS: usize = 1_000_000;
 /// The largest `maxdepth`, which also ends a path that has no limit of its own.
 pub const DEPTH: u32 = 10_000;
-/// The most transforms that `pushTransform` may save.
+/// The most transforms that `pushTransform` may save, in the scene and its open objects together.
 pub const SAVED_TRANSFORMS: usize = 1_000_000;
 
 /// The most instances, once nested ones are spelled out.
@@ -26,8 +26,11 @@ pub const TERMS: usize = 1_000_000;
 pub const NESTING: usize = 64;
 /// The most lines that `repeat` and `include` may add to those that the files themselves have.
 pub const REPEATED_LINES: u64 = 20_000_000;
-/// The most files that a scene may name.
-pub const FILES: usize = 10_000;
+/// The most work that they may add, in steps. A line is about 8, an operator, number or name 1, a
+/// call 12, a part of a model that is placed again 60, and an object or combination 200.
+pub const REPEATED_STEPS: u64 = 400_000_000;
+/// The most different files that a scene and its models may name, whether or not they exist.
+pub const FILES: usize = 250_000;
 /// The most samples in a pixel.
 pub const SAMPLES: u32 = 1 << 20;
 /// The most samples on a light at one hit.

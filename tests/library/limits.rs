@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::path::Path;
 use tempfile::TempDir;
 
-fn read(folder: &Path, lines: &str) -> Result<Parsed, Diagnostic> {
+pub fn read(folder: &Path, lines: &str) -> Result<Parsed, Diagnostic> {
     Source::new(folder.join("scene.txt"), format!("size 8 8\ncamera 0 0 5 0 0 0 0 1 0 45\n{lines}\n")).parse()
 }
 
@@ -84,6 +84,69 @@ fn small_scenes_that_multiply_are_refused() {
         "repeat 9999\nrepeat 9999\nrepeat 9999\nsphere 0 0 0 1\nend\nend\nend",
         REPEATED_LINES,
     );
+}
+
+#[test]
+fn small_scenes_that_repeat_much_work_are_refused() {
+    let folder = specimens::folder();
+    let parts = "usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\n".repeat(500);
+    std::fs::write(folder.path().join("parts.obj"), format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{parts}")).unwrap();
+    let long = "a".repeat(4000);
+    for body in [
+        "object a\nend".into(),
+        "union\nend".into(),
+        format!("let x i{}", "+i".repeat(2000)),
+        format!("let x max(i{})", ",i".repeat(2000)),
+        format!("object {long}\nend"),
+        format!("output {long}.png"),
+        format!("texture {}dots.ppm", "./".repeat(500)),
+        format!("lens (1{})", "+0".repeat(200)),
+        "mesh parts.obj".into(),
+    ] {
+        assert_refused(folder.path(), &format!("repeat 6000000 i\n{body}\nend"), REPEATED_STEPS);
+    }
+    let saving = format!("object a\nrepeat {}\npushTransform\nend\n", SAVED_TRANSFORMS / 2 + 1);
+    assert_refused(folder.path(), &(saving.repeat(2) + "end\nend"), SAVED_TRANSFORMS);
+}
+
+#[test]
+fn what_is_not_carried_out_is_not_counted() {
+    let (long, skipped) = ("a".repeat(100_000), "translate 1 0 0\n".repeat(10_000));
+    let lines = format!(
+        "repeat 100000 {long}\nlet b{long} {long} # {long}\nbrdf ggx # {long}\nrepeat 0\n{skipped}end\n\
+        repeat ({long} == 0)\n{skipped}end\nsphere b{long} 0 0 1\nend"
+    );
+    assert_eq!(read(Path::new(""), &lines).unwrap().scene.primitive_count(), 100_000);
+}
+
+#[test]
+fn a_million_rounds_of_ordinary_lines_are_accepted() {
+    let lines = "repeat 1000000 i\nlet a tau * i / 1000\npushTransform
+translate (2.5 * cos(a)) (random(i, 1) * 4 - 2) (2.5 * sin(a))\nrotate 0 1 0 (i * 7)
+diffuse (random(i, 2)) (random(i, 3)) (random(i, 4))\nbox 0 0 0 .01 .01 .01\npopTransform\nend";
+    assert_eq!(read(Path::new(""), lines).unwrap().scene.primitive_count(), 1_000_000);
+}
+
+#[cfg(all(feature = "cli", target_os = "linux"))]
+#[test]
+fn a_loop_that_outgrows_memory_is_refused_at_its_line() {
+    let folder = TempDir::new().unwrap();
+    let scene = "size 8 8\ncamera 0 0 5 0 0 0 0 1 0 45\nrepeat 9000000 i\nsphere i 0 0 1\nend";
+    std::fs::write(folder.path().join("many.txt"), scene).unwrap();
+    let capped = ["-c", "ulimit -v 1048576; exec \"$0\" many.txt", env!("CARGO_BIN_EXE_octaray")];
+    let output = std::process::Command::new("sh").args(capped).current_dir(&folder).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && message.contains("many.txt:4: error"), "{message}");
+}
+
+#[test]
+fn files_are_accepted_up_to_their_limit_and_no_further() {
+    let folder = specimens::folder();
+    let textures: String = (3..FILES).map(|number| format!("map_Kd {number}\n")).collect();
+    std::fs::write(folder.path().join("square.mtl"), textures).unwrap();
+    let lines = "include shapes.txt\ninclude ./shapes.txt\nmesh square.obj";
+    read(folder.path(), lines).unwrap();
+    assert_refused(folder.path(), &format!("texture dots.ppm\n{lines}"), FILES);
 }
 
 #[test]

@@ -3,9 +3,11 @@
 mod animation;
 mod combinations;
 mod determinism;
+mod files;
 mod film;
 mod fuzz;
 mod instances;
+mod language;
 mod limits;
 mod optics;
 mod oracle;
@@ -16,3 +18,4 @@ mod solids;
 mod specimens;
 mod support;
 mod tree;
+mod warnings;

@@ -74,14 +74,14 @@ pub fn binary_stl(declared: u32) -> Vec<u8> {
     file
 }
 
-fn gltf_buffer() -> Vec<u8> {
+pub fn gltf_buffer() -> Vec<u8> {
     let positions = CORNERS.into_iter().flatten().flat_map(f32::to_le_bytes);
     positions.chain(FACES.into_iter().flatten()).chain([0, 0]).collect()
 }
 
 pub const GLTF_PRIMITIVE: &str = r#"{"attributes": {"POSITION": 0}, "indices": 1, "material": 0, "mode": 4}"#;
 
-fn gltf_json(uri: &str) -> String {
+pub fn gltf_json(uri: &str) -> String {
     let json = r#"{"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
 "nodes": [{"children": [1], "translation": [2, 0, 0]}, {"mesh": 0, "translation": [-2, 0, 0]}],
 "meshes": [{"primitives": [PRIMITIVE]}],

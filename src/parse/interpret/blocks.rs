@@ -1,15 +1,16 @@
-//! Objects, combinations, `repeat` and `include`.
+//! Objects, combinations and `repeat`.
 
-use super::line::{Arguments, keyword_and_arguments};
+use super::budget::{Spent, steps};
 use super::{Brush, Interpreter, Outcome};
 use crate::parse::command::Command;
-use crate::parse::diagnostic::{Diagnostic, quote};
-use crate::parse::expression::Variables;
-use crate::parse::files::{Program, identity};
-use crate::parse::lex::Statement;
+use crate::parse::diagnostic::quote;
+use crate::parse::expression::Slot;
+use crate::parse::program::{Place, Program};
 use crate::scene::{Form, Operation, limits, require};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::hash_map::Entry;
+
+pub const NO_END: &str = "this block has no `end` in its file";
 
 enum Block {
     /// With the brush from before it.
@@ -20,90 +21,54 @@ enum Block {
 
 struct Repeat {
     /// The body's first statement.
-    start: (usize, usize),
+    start: Place,
     round: u32,
     rounds: u32,
     /// The counter's name, and what that meant before.
-    counter: Option<(String, Option<f64>)>,
-    /// The lines that had been carried out when this round began.
-    lines_before: u64,
+    counter: Option<(Slot, Option<f64>)>,
+    /// What had been spent when the first round ended. That one may do things that no other does.
+    spent: Spent,
 }
 
 #[derive(Default)]
 pub struct Blocks {
     /// Each with where its line starts.
     open: Vec<(Block, usize)>,
-    /// The files being carried out, and how many blocks were open when each began.
-    files: Vec<(Arc<Program>, usize)>,
+    /// For each file that is being carried out, how many blocks were open when it began.
+    files: Vec<usize>,
     objects: HashMap<String, u32>,
-    /// By a file's address: the lines that including it carries out, before any `repeat`.
-    weights: HashMap<usize, u64>,
-    /// The lines of all the different files, and the lines carried out so far.
-    written: u64,
-    done: u64,
+    /// By the address of a `repeat` that has been skipped, the place after its `end`.
+    ends: HashMap<usize, Place>,
 }
 
-fn address(program: &Arc<Program>) -> usize {
-    Arc::as_ptr(program).addr()
-}
-
-/// The statements from one on, each with the place after it.
-fn statements_from(
-    program: &Program,
-    (first, skip): (usize, usize),
-) -> impl Iterator<Item = (&Statement, (usize, usize))> {
-    let chunks = program.chunks().iter().enumerate().skip(first);
-    chunks.flat_map(move |(index, chunk)| {
-        let statements = chunk.statements.iter().enumerate().skip(if index == first { skip } else { 0 });
-        statements.map(move |(place, statement)| (statement, (index, place + 1)))
-    })
-}
-
-fn own_lines(program: &Program) -> u64 {
-    statements_from(program, (0, 0)).map(|(statement, _)| statement.lines()).sum()
+/// The place after the `end` of the block whose body starts at `start`.
+fn find_end(program: &Program, start: Place) -> Option<Place> {
+    let mut depth = 1;
+    let mut statements = program.statements_from(start);
+    let end = statements.find(|(statement, _)| {
+        use Command::{Difference, End, Intersection, Object, Repeat, Union};
+        match statement.command {
+            Some(Object | Repeat | Union | Intersection | Difference) => depth += 1,
+            Some(End) => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    });
+    end.map(|(_, after)| after)
 }
 
 impl Blocks {
-    pub fn enter_file(&mut self, program: &Arc<Program>) {
-        if self.files.is_empty() {
-            self.written = own_lines(program);
-        }
-        self.files.push((program.clone(), self.open.len()));
+    pub fn enter_file(&mut self) {
+        self.files.push(self.open.len());
     }
 
     /// Returns where a block that the file has left open begins.
     pub fn leave_file(&mut self) -> Option<usize> {
-        self.open.get(self.files.pop()?.1).map(|block| block.1)
-    }
-
-    #[inline]
-    pub fn count(&mut self, lines: u64) -> Outcome {
-        self.done += lines;
-        self.foresee(0)
-    }
-
-    /// Refuses now if this many more lines would be too many.
-    #[inline]
-    fn foresee(&self, lines: u64) -> Outcome {
-        let most = limits::REPEATED_LINES;
-        require!(
-            self.done.saturating_add(lines) <= self.written + most,
-            "`repeat` and `include` may add at most {most} lines to a scene"
-        );
-        Ok(())
+        self.open.get(self.files.pop()?).map(|block| block.1)
     }
 
     pub fn is_in_object(&self) -> bool {
         self.open.iter().any(|open| matches!(open.0, Block::Object(..)))
-    }
-
-    /// How many more times the present line will be reached, counting this one.
-    fn rounds_left(&self) -> u64 {
-        let left = self
-            .open
-            .iter()
-            .map(|open| if let Block::Repeat(repeat) = &open.0 { repeat.rounds - repeat.round } else { 1 });
-        left.fold(1, |product, left| product.saturating_mul(left.into()))
     }
 }
 
@@ -119,8 +84,10 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn begin_object(&mut self, name: &str) -> Outcome {
+        self.budget.count_steps(steps::OBJECT)?;
         self.parsed.scene.geometry.begin_object()?;
-        let inner = Brush { material: self.brush.material.clone(), ..Brush::default() };
+        let saved_outside = self.brush.saved_outside + self.brush.saved_transforms.len();
+        let inner = Brush { material: self.brush.material.clone(), saved_outside, ..Brush::default() };
         let outer = std::mem::replace(&mut self.brush, inner);
         self.open(Block::Object(name.into(), outer))
     }
@@ -128,125 +95,76 @@ impl Interpreter<'_> {
     pub(super) fn add_instance(&mut self, name: &str, repaint: bool) -> Outcome {
         let unknown = || format!("no object called `{}` has ended before this line", quote(name.as_bytes()));
         let object = *self.blocks.objects.get(name).ok_or_else(unknown)?;
-        self.add_single(Form::Instance { object, repaint }, glam::DAffine3::IDENTITY)
+        self.add_single(Form::Instance { object, repaint }, glam::DAffine3::IDENTITY)?;
+        self.check_room()
     }
 
     pub(super) fn begin_operation(&mut self, operation: Operation) -> Outcome {
+        self.budget.count_steps(if self.parsed.scene.geometry.is_combining() {
+            steps::SLOW_LINE
+        } else {
+            steps::OBJECT
+        })?;
         self.parsed.scene.geometry.begin_operation(operation)?;
         self.open(Block::Operation)
     }
 
-    pub(super) fn begin_repeat(&mut self, arguments: &mut Arguments) -> Outcome {
-        let rounds = self.number(arguments)?;
+    pub(super) fn begin_repeat(&mut self, rounds: f64, name: Option<Slot>) -> Outcome {
         let rounds = limits::check_count("the count", rounds, 0, limits::REPEATED_LINES as u32)?;
-        let name = if arguments.is_empty() { None } else { Some(arguments.word()?) };
-        name.map_or(Ok(()), Variables::check_name)?;
-        let (program, mut depth, mut body, mut after) = (self.program.clone(), 1, 0, None);
-        for (statement, next) in statements_from(&program, self.next) {
-            body += statement.lines();
-            match statement.command {
-                Some(
-                    Command::Object
-                    | Command::Repeat
-                    | Command::Union
-                    | Command::Intersection
-                    | Command::Difference,
-                ) => depth += 1,
-                Some(Command::End) => depth -= 1,
-                _ => {}
-            }
-            if depth == 0 {
-                after = Some(next);
-                break;
-            }
-        }
-        let after = after.ok_or_else(|| "this block has no `end` in its file".to_owned())?;
+        self.budget.count_steps(steps::LINE)?;
         if rounds == 0 {
-            self.next = after;
-            return self.blocks.count(body / 16);
+            self.next = match self.blocks.ends.entry(self.address()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(unknown) => {
+                    *unknown.insert(find_end(&self.program, self.next).ok_or_else(|| NO_END.to_owned())?)
+                }
+            };
+            return Ok(());
         }
-        // A count that changes from round to round is not foreseen exactly, so this allows for that.
-        let foreseen = body.saturating_mul(rounds.into());
-        self.blocks.foresee(foreseen.max(foreseen.saturating_mul(self.blocks.rounds_left()) / 4))?;
-        let counter = name.map(|name| (name.to_owned(), self.variables.set(name, Some(0.0))));
+        let counter = name.map(|name| (name, self.variables.set(name, Some(0.0))));
         self.open(Block::Repeat(Repeat {
             start: self.next,
             round: 0,
             rounds,
             counter,
-            lines_before: self.blocks.done,
+            spent: Spent::default(),
         }))
     }
 
     pub(super) fn end_block(&mut self) -> Outcome {
-        let opened_before = self.blocks.files.last().map_or(0, |file| file.1);
-        require!(self.blocks.open.len() > opened_before, "there is no block for this `end` to close");
-        let Some((block, offset)) = self.blocks.open.pop() else { return Ok(()) };
-        match block {
-            Block::Object(name, brush) => {
+        let Blocks { open, files, .. } = &mut self.blocks;
+        require!(
+            open.len() > files.last().copied().unwrap_or(0),
+            "there is no block for this `end` to close"
+        );
+        if let Some((Block::Repeat(repeat), offset)) = open.last_mut()
+            && repeat.round + 1 < repeat.rounds
+        {
+            repeat.round += 1;
+            (self.next, self.offset) = (repeat.start, *offset);
+            if let Some((name, _)) = repeat.counter {
+                self.variables.set(name, Some(repeat.round.into()));
+            }
+            if repeat.round == 1 {
+                repeat.spent = self.budget.spent;
+                self.budget.again += 1;
+            }
+            return self.budget.foresee_rounds(repeat.spent, repeat.round - 1, repeat.rounds - repeat.round);
+        }
+        match open.pop().map(|open| open.0) {
+            Some(Block::Object(name, brush)) => {
                 self.blocks.objects.insert(name, self.parsed.scene.geometry.end_object());
                 self.brush = brush;
             }
-            Block::Operation => self.parsed.scene.geometry.end_operation()?,
-            Block::Repeat(mut repeat) => {
-                repeat.round += 1;
-                let goes_on = repeat.round < repeat.rounds;
-                if let Some((name, before)) = &repeat.counter {
-                    self.variables.set(name, if goes_on { Some(repeat.round.into()) } else { *before });
-                }
-                if goes_on {
-                    (self.next, self.offset) = (repeat.start, offset);
-                    let last_round =
-                        self.blocks.done - std::mem::replace(&mut repeat.lines_before, self.blocks.done);
-                    self.blocks
-                        .foresee(last_round.saturating_mul((repeat.rounds - repeat.round).into()) / 4)?;
-                    self.blocks.open.push((Block::Repeat(repeat), offset));
+            Some(Block::Operation) => self.parsed.scene.geometry.end_operation()?,
+            Some(Block::Repeat(repeat)) => {
+                self.budget.again -= u32::from(repeat.round > 0);
+                if let Some((name, before)) = repeat.counter {
+                    self.variables.set(name, before);
                 }
             }
+            None => {}
         }
         Ok(())
-    }
-
-    pub(super) fn include(&mut self, name: &str) -> Outcome {
-        let mut chain = self.blocks.files.iter().map(|file| file.0.clone()).collect();
-        let (program, weight) = self.weigh(name, &mut chain)?;
-        self.blocks.foresee(weight.saturating_mul(self.blocks.rounds_left()))?;
-        Ok(self.run(&program)?)
-    }
-
-    /// Reads a file that the last of `chain` includes, and all that it includes in turn. So a cycle,
-    /// or files that multiply, are found before any of their lines is carried out.
-    fn weigh(&mut self, name: &str, chain: &mut Vec<Arc<Program>>) -> Outcome<(Arc<Program>, u64)> {
-        let path = self.files.find(chain[chain.len() - 1].source.path(), name)?;
-        let program = self.files.program(&path)?;
-        if let Some(&weight) = self.blocks.weights.get(&address(&program)) {
-            return Ok((program, weight));
-        }
-        let real = identity(&path);
-        require!(
-            chain.iter().all(|outer| identity(outer.source.path()) != real),
-            "this makes a cycle: {} is already being included",
-            path.display()
-        );
-        require!(chain.len() < limits::NESTING, "files may be included at most {} deep", limits::NESTING);
-        program.source.check_is_text()?;
-        let mut weight = own_lines(&program);
-        self.blocks.written += weight;
-        chain.push(program.clone());
-        for (statement, _) in statements_from(&program, (0, 0))
-            .filter(|(statement, _)| statement.command == Some(Command::Include))
-        {
-            let line = program.source.line(statement.offset);
-            let mut arguments = Arguments::new(Command::Include, keyword_and_arguments(&line).1);
-            let inner =
-                arguments.file_name().and_then(|name| self.weigh(name, chain)).map_err(|fault| match fault {
-                    super::Fault::Here(message) => Diagnostic::at(&program.source, statement.offset, message),
-                    super::Fault::Elsewhere(diagnostic) => diagnostic,
-                });
-            weight = weight.saturating_add(inner?.1);
-        }
-        chain.pop();
-        self.blocks.weights.insert(address(&program), weight);
-        Ok((program, weight))
     }
 }

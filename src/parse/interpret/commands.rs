@@ -1,8 +1,9 @@
 //! The commands whose arguments are all numbers.
 
-use super::warnings::Concern;
+use super::budget::steps;
 use super::{Interpreter, Outcome};
 use crate::parse::command::Command;
+use crate::parse::warnings::Concern;
 use crate::scene::{Camera, Edges, Form, Light, Material, Operation, Solid, Spot, limits, require};
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -13,6 +14,7 @@ impl Interpreter<'_> {
         let colour = |first: usize| vector(first).as_vec3();
         let between_ends =
             || Solid::along(vector(0).midpoint(vector(3)), (vector(3) - vector(0)) / 2.0, numbers[6]);
+        self.count_work(command)?;
         match command {
             Command::MaxVerts | Command::MaxVertNorms => {}
             Command::Sphere => self.add_spheres(numbers)?,
@@ -58,7 +60,10 @@ impl Interpreter<'_> {
             }
             Command::PushTransform => {
                 let (saved, most) = (&mut self.brush.saved_transforms, limits::SAVED_TRANSFORMS);
-                require!(saved.len() < most, "at most {most} transforms can be saved");
+                require!(
+                    self.brush.saved_outside + saved.len() < most,
+                    "at most {most} transforms can be saved"
+                );
                 saved.push(self.brush.transform);
             }
             Command::PopTransform => match self.brush.saved_transforms.pop() {
@@ -117,7 +122,26 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    /// Counts what a command takes beyond an ordinary line's time, and what it keeps out of the
+    /// scene's sight.
+    fn count_work(&mut self, command: Command) -> Outcome {
+        use Command::*;
+        let (steps, bytes) = match command {
+            Tri | TriNormal | TexturedTri if self.parsed.scene.geometry.is_combining() => {
+                (steps::OBJECT, 400)
+            }
+            TexturedTri => (steps::SLOW_LINE, 96),
+            Vertex | VertexColor | VertexNormal | TextureCoord => (0, 36),
+            Union | Intersection | Difference => (0, 64),
+            Rotate | Plane | Disk | Box | Cylinder | Cone | TriNormal => (steps::SLOW_LINE, 0),
+            _ => return Ok(()),
+        };
+        self.listed += bytes;
+        self.budget.count_steps(steps)
+    }
+
     fn apply_to_view(&mut self, command: Command, numbers: &[f64]) -> Outcome {
+        self.budget.count_steps(steps::SLOW_LINE)?;
         let (view, vector) =
             (&mut self.parsed.scene.view, |first: usize| DVec3::from_slice(&numbers[first..]));
         match command {

@@ -1,149 +1,129 @@
-//! Reads a line that the lexer left as text: one with words in it, or a mistake.
+//! Reads a line that the lexer left as text: one with words in it, or a mistake. A line that is
+//! repeated is taken apart only once.
 
-use super::warnings::Concern;
+use super::arguments::{Arguments, keyword_and_arguments, without_comment};
+use super::budget::steps;
 use super::{Fault, Interpreter, Outcome};
 use crate::parse::command::Command;
 use crate::parse::diagnostic::quote;
-use crate::parse::expression::Variables;
+use crate::parse::expression::{Expression, Slot};
 use crate::parse::number::take_number;
+use crate::parse::variables::Variables;
+use crate::parse::warnings::Concern;
 use crate::scene::limits::MAGNITUDE;
 use crate::scene::require;
-use std::str::FromStr;
+use std::rc::Rc;
 
-/// What is left of a line after its keyword.
-pub struct Arguments<'a> {
-    command: Command,
-    rest: &'a str,
+/// An argument that stands for a number.
+pub enum Value {
+    Number(f64),
+    /// With its text, for messages.
+    Expression(Expression, Box<str>),
 }
 
-/// Any kind of space separates words: text pasted from a page has no-break ones.
-fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || letter.is_control() || letter == '\u{feff}'
+pub enum Line {
+    Blank,
+    Unknown(String),
+    /// A command with a fixed number of values.
+    Values {
+        command: Command,
+        values: Vec<Value>,
+        /// The name that `let` or `repeat` sets.
+        name: Option<Slot>,
+        has_extra: bool,
+    },
+    Words(Command, String),
 }
 
-/// A word ends at a blank or a comment, but not inside parentheses.
-fn next_word<'a>(text: &mut &'a str) -> Option<&'a str> {
-    let (start, mut depth) = (text.trim_start_matches(is_blank), 0i64);
-    let ends = |letter: char| {
-        depth += i64::from(letter == '(') - i64::from(letter == ')');
-        letter == '#' || (is_blank(letter) && depth <= 0)
-    };
-    let (word, rest) = start.split_at(start.find(ends).unwrap_or(start.len()));
-    *text = rest;
-    (!word.is_empty()).then_some(word)
+/// An expression's `problem` completes a sentence that begins with it.
+fn refuse(command: Command, text: &str, problem: &str) -> Fault {
+    Arguments::new(command, "").expected(&format!("`{}` {problem}", quote(text.as_bytes())))
 }
 
-pub fn keyword_and_arguments(mut line: &str) -> (Option<&str>, &str) {
-    (next_word(&mut line), line)
-}
-
-impl<'a> Arguments<'a> {
-    pub fn new(command: Command, rest: &'a str) -> Self {
-        Self { command, rest }
-    }
-
-    fn with_usage(&self, problem: &str) -> String {
-        format!("{problem}; expected `{}`", self.command.usage())
-    }
-
-    pub fn expected(&self, problem: &str) -> Fault {
-        self.with_usage(problem).into()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        next_word(&mut { self.rest }).is_none()
-    }
-
-    pub fn word(&mut self) -> Outcome<&'a str> {
-        next_word(&mut self.rest).ok_or_else(|| self.expected("too few arguments"))
-    }
-
-    /// Takes the next word if it is this one.
-    pub fn take(&mut self, word: &str) -> bool {
-        let mut rest = self.rest;
-        let found = next_word(&mut rest).is_some_and(|next| next.eq_ignore_ascii_case(word));
-        self.rest = if found { rest } else { self.rest };
-        found
-    }
-
-    /// Takes the last word if it is this one.
-    pub fn take_last(&mut self, word: &str) -> bool {
-        let parts =
-            Self { ..*self }.all().rsplit_once(is_blank).filter(|(_, last)| last.eq_ignore_ascii_case(word));
-        self.rest = parts.map_or(self.rest, |(before, _)| before);
-        parts.is_some()
-    }
-
-    /// Takes everything up to a comment.
-    pub fn all(&mut self) -> &'a str {
-        std::mem::take(&mut self.rest).split('#').next().unwrap_or_default().trim_matches(is_blank)
-    }
-
-    pub fn choice<T: FromStr<Err = String>>(&mut self) -> Outcome<T> {
-        let word = self.word()?;
-        word.parse()
-            .map_err(|choices| format!("`{}` is not a choice here; {choices}", quote(word.as_bytes())).into())
-    }
-
-    pub fn switch(&mut self) -> Outcome<bool> {
-        match (self.take("on"), self.take("off")) {
-            (true, _) => Ok(true),
-            (_, true) => Ok(false),
-            _ => Err(self.expected("this is neither on nor off")),
-        }
-    }
-
-    /// The rest of the line up to a comment, or the text between quotes: names may have spaces.
-    pub fn file_name(&mut self) -> Outcome<&'a str> {
-        let text = self.rest.trim_matches(is_blank);
-        let comment = text.match_indices('#').find(|&(at, _)| at == 0 || text[..at].ends_with(is_blank));
-        let (name, rest) = match text.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
-            Some(parts) => parts,
-            None => (text[..comment.map_or(text.len(), |found| found.0)].trim_end_matches(is_blank), ""),
-        };
-        self.rest = rest;
-        if name.is_empty() { Err(self.expected("no file is named")) } else { Ok(name) }
-    }
+fn explain(command: Command, text: &str, problem: &str) -> Fault {
+    refuse(
+        command,
+        text,
+        if Variables::is_name(text) { "is not a number, nor a name from `let`" } else { problem },
+    )
 }
 
 impl Interpreter<'_> {
     /// Takes a number, a name or an expression in parentheses.
-    pub(super) fn number(&mut self, arguments: &mut Arguments) -> Outcome<f64> {
+    fn value(&mut self, arguments: &mut Arguments) -> Outcome<Value> {
         let word = arguments.word()?;
         if let Some(number) = take_number(&mut word.as_bytes()) {
-            return Ok(number);
+            return Ok(Value::Number(number));
         }
         let problem = match word.parse::<f64>() {
-            Ok(_) => format!("is not a finite number within {MAGNITUDE:e}"),
+            Ok(_) => &format!("is not a finite number within {MAGNITUDE:e}"),
             Err(_) if word.contains('(') || Variables::is_name(word.trim_start_matches('-')) => {
-                return self.evaluate(word, arguments);
+                return self.compile(arguments.command, word);
             }
             Err(_) if word.contains(',') => {
-                "is not a number: write decimals with a point, and separate numbers with spaces".into()
+                "is not a number: write decimals with a point, and separate numbers with spaces"
             }
-            Err(_) => "is not a number".into(),
+            Err(_) => "is not a number",
         };
-        Err(arguments.expected(&format!("`{}` {problem}", quote(word.as_bytes()))))
+        Err(refuse(arguments.command, word, problem))
+    }
+
+    fn compile(&mut self, command: Command, text: &str) -> Outcome<Value> {
+        let expression = self.variables.compile(text).map_err(|problem| explain(command, text, &problem))?;
+        Ok(Value::Expression(expression, text.into()))
+    }
+
+    #[inline]
+    fn evaluate(&mut self, command: Command, value: &Value) -> Outcome<f64> {
+        let (expression, text) = match value {
+            Value::Number(number) => return Ok(*number),
+            Value::Expression(expression, text) => (expression, text),
+        };
+        self.budget.count_steps(expression.steps)?;
+        match self.variables.evaluate(expression) {
+            Ok(number) if number.abs() <= MAGNITUDE => Ok(number),
+            Ok(number) => Err(refuse(
+                command,
+                text,
+                &format!("is {number:e}, not a finite number within {MAGNITUDE:e}"),
+            )),
+            Err(problem) => Err(explain(command, text, &problem)),
+        }
+    }
+
+    /// Takes a value from among a command's words.
+    pub(super) fn number(&mut self, arguments: &mut Arguments) -> Outcome<f64> {
+        let value = self.value(arguments)?;
+        if let Value::Expression(_, text) = &value {
+            self.budget.count_steps(steps::SLOW_LINE + steps::EXPRESSION_BYTE * text.len() as u64)?;
+        }
+        self.evaluate(arguments.command, &value)
     }
 
     pub(super) fn optional_number(&mut self, arguments: &mut Arguments) -> Outcome<Option<f64>> {
         if arguments.is_empty() { Ok(None) } else { self.number(arguments).map(Some) }
     }
 
-    pub(super) fn evaluate(&mut self, text: &str, arguments: &Arguments) -> Outcome<f64> {
-        let problem = match self.variables.evaluate(text) {
-            Ok(value) if value.abs() <= MAGNITUDE => return Ok(value),
-            Ok(value) => format!("is {value:e}, not a finite number within {MAGNITUDE:e}"),
-            Err(_) if Variables::is_name(text) => "is not a number, nor a name from `let`".into(),
-            Err(problem) => problem,
+    pub(super) fn read_line(&mut self) -> Outcome {
+        if !self.budget.is_repeating() {
+            let line = self.take_apart()?;
+            return self.carry_out_line(&line);
+        }
+        let line = match self.lines.get(&self.address()) {
+            Some(line) => line.clone(),
+            None => {
+                let line = Rc::new(self.take_apart()?);
+                self.lines.insert(self.address(), line.clone());
+                line
+            }
         };
-        Err(arguments.expected(&format!("`{}` {problem}", quote(text.as_bytes()))))
+        self.carry_out_line(&line)
     }
 
-    pub(super) fn read_line(&mut self) -> Outcome {
+    fn take_apart(&mut self) -> Outcome<Line> {
         let program = self.program.clone();
         let line = program.source.line(self.offset);
-        let (Some(keyword), rest) = keyword_and_arguments(&line) else { return Ok(()) };
+        let (Some(keyword), rest) = keyword_and_arguments(&line) else { return Ok(Line::Blank) };
         let Some(command) = Command::named(keyword.as_bytes()) else {
             // Skipping such a line would silently drop a shape or a setting.
             let head = keyword.split([',', ';', '(', '\u{fffd}']).next().unwrap_or_default();
@@ -151,24 +131,62 @@ impl Interpreter<'_> {
                 Command::named(head.as_bytes()).is_none(),
                 "`{head}` must be followed by a space or a tab, in UTF-8 or ASCII text"
             );
-            self.warn(Concern::UnknownCommand, || {
-                let keyword = quote(keyword.as_bytes());
-                let hint =
-                    Command::nearest_keyword(&keyword).map(|known| format!("; did you mean `{known}`?"));
-                format!("unknown command `{keyword}` is skipped{}", hint.unwrap_or_default())
-            });
-            return Ok(());
+            return Ok(Line::Unknown(quote(keyword.as_bytes())));
         };
-        let mut arguments = Arguments { command, rest };
-        match command.description().numbers {
-            Some(count) => {
-                let numbers: Outcome<Vec<f64>> = (0..count).map(|_| self.number(&mut arguments)).collect();
-                self.apply(command, &numbers?)?;
+        let mut arguments = Arguments::new(command, rest);
+        let (values, name) = match (command, command.description().numbers) {
+            (_, Some(count)) => {
+                ((0..count).map(|_| self.value(&mut arguments)).collect::<Outcome<_>>()?, None)
             }
-            None => self.apply_words(command, &mut arguments)?,
-        }
-        if !arguments.is_empty() {
-            self.warn(Concern::ExtraArguments, || arguments.with_usage("extra arguments are ignored"));
+            (Command::Let, _) => {
+                let name = self.variables.declare(arguments.word()?)?;
+                arguments.take("=");
+                (vec![self.compile(command, arguments.all())?], Some(name))
+            }
+            (Command::Repeat, _) => {
+                let rounds = self.value(&mut arguments)?;
+                (vec![rounds], arguments.word().ok().map(|name| self.variables.declare(name)).transpose()?)
+            }
+            _ => return Ok(Line::Words(command, without_comment(rest).into())),
+        };
+        Ok(Line::Values { command, values, name, has_extra: !arguments.is_empty() })
+    }
+
+    fn carry_out_line(&mut self, line: &Line) -> Outcome {
+        let (command, has_extra) = match *line {
+            Line::Blank => return Ok(()),
+            Line::Unknown(ref keyword) => {
+                self.warn(Concern::UnknownCommand, || {
+                    let hint =
+                        Command::nearest_keyword(keyword).map(|known| format!("; did you mean `{known}`?"));
+                    format!("unknown command `{keyword}` is skipped{}", hint.unwrap_or_default())
+                });
+                return Ok(());
+            }
+            Line::Values { command, ref values, name, has_extra } => {
+                let mut numbers = std::mem::take(&mut self.numbers);
+                numbers.clear();
+                for value in values {
+                    numbers.push(self.evaluate(command, value)?);
+                }
+                match (command, name) {
+                    (Command::Repeat, _) => self.begin_repeat(numbers[0], name)?,
+                    (_, Some(name)) => drop(self.variables.set(name, Some(numbers[0]))),
+                    (_, None) => self.apply(command, &numbers)?,
+                }
+                self.numbers = numbers;
+                (command, has_extra)
+            }
+            Line::Words(command, ref words) => {
+                self.budget.count_steps(steps::SLOW_LINE + steps::WORD_BYTE * words.len() as u64)?;
+                let mut arguments = Arguments::new(command, words);
+                self.apply_words(command, &mut arguments)?;
+                (command, !arguments.is_empty())
+            }
+        };
+        if has_extra {
+            let message = || Arguments::new(command, "").with_usage("extra arguments are ignored");
+            self.warn(Concern::ExtraArguments, message);
         }
         Ok(())
     }

@@ -1,25 +1,34 @@
 //! Carries out statements, in order, to make a scene.
 
+mod arguments;
 mod blocks;
+mod budget;
 mod commands;
+mod includes;
 mod line;
 mod shapes;
-mod warnings;
 mod words;
 
 use super::command::Command;
 use super::diagnostic::Diagnostic;
-use super::expression::Variables;
-use super::files::{Files, Program};
+use super::files::Files;
 use super::lex::{Chunk, Statement, at_line_end, next_line};
+use super::program::{Place, Program};
+use super::room::Room;
 use super::script::Parsed;
-use crate::scene::{InvalidScene, Material, Placement};
-use blocks::Blocks;
+use super::source::{FileId, Source};
+use super::variables::Variables;
+use super::warnings::{self, Concern, Warnings};
+use crate::scene::{Geometry, InvalidScene, Material, Placement};
+use blocks::{Blocks, NO_END};
+use budget::{Budget, steps};
 use glam::{DAffine3, DVec3};
+use line::Line;
 use shapes::Lists;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
-use warnings::Warnings;
 
 /// What went wrong.
 enum Fault {
@@ -29,6 +38,15 @@ enum Fault {
 }
 
 type Outcome<T = ()> = Result<T, Fault>;
+
+impl Fault {
+    fn at(self, source: &Source, offset: usize) -> Diagnostic {
+        match self {
+            Self::Here(message) => Diagnostic::at(source, offset, message),
+            Self::Elsewhere(diagnostic) => diagnostic,
+        }
+    }
+}
 
 impl From<InvalidScene> for Fault {
     fn from(invalid: InvalidScene) -> Self {
@@ -53,6 +71,8 @@ impl From<Diagnostic> for Fault {
 struct Brush {
     transform: DAffine3,
     saved_transforms: Vec<DAffine3>,
+    /// How many the objects around this one have saved.
+    saved_outside: usize,
     material: Material,
     /// The transform and material as the scene stores them, until either changes.
     placement: Option<Placement>,
@@ -64,11 +84,23 @@ struct Interpreter<'a> {
     /// The present file, where its present line starts, and its next chunk and statement.
     program: Arc<Program>,
     offset: usize,
-    next: (usize, usize),
+    next: Place,
     parsed: Parsed,
     warnings: Warnings,
     lists: Lists,
     blocks: Blocks,
+    budget: Budget,
+    room: Room,
+    /// Bytes in the lists of vertices, and in the like that the scene does not tell of.
+    listed: usize,
+    /// The lines of text that have been repeated, by their addresses.
+    lines: HashMap<usize, Rc<Line>>,
+    /// Spare room for a line's arguments.
+    numbers: Vec<f64>,
+    /// For an included file, the lines that it carries out before any `repeat`.
+    weights: HashMap<FileId, u64>,
+    /// The files that have been included or placed.
+    used: HashSet<FileId>,
     brush: Brush,
     attenuation: DVec3,
     /// The name on the `output` line, and where that line is.
@@ -93,6 +125,13 @@ pub fn interpret(
         parsed,
         warnings: Warnings::default(),
         blocks: Blocks::default(),
+        budget: Budget { written: program.lines(), ..Budget::default() },
+        room: Room::default(),
+        listed: 0,
+        lines: HashMap::new(),
+        numbers: Vec::new(),
+        weights: HashMap::new(),
+        used: HashSet::new(),
         brush: Brush::default(),
         attenuation: DVec3::X,
         output: None,
@@ -106,7 +145,7 @@ impl Interpreter<'_> {
     /// Carries out a whole file.
     fn run(&mut self, program: &Arc<Program>) -> Result<(), Diagnostic> {
         let outer = (std::mem::replace(&mut self.program, program.clone()), self.offset, self.next);
-        self.blocks.enter_file(program);
+        self.blocks.enter_file();
         self.next = (0, 0);
         while let Some(chunk) = program.chunks().get(self.next.0) {
             let Some(statement) = chunk.statements.get(self.next.1) else {
@@ -114,13 +153,12 @@ impl Interpreter<'_> {
                 continue;
             };
             self.next.1 += 1;
-            self.carry_out(chunk, statement).map_err(|fault| match fault {
-                Fault::Here(message) => Diagnostic::at(&program.source, self.offset, message),
-                Fault::Elsewhere(diagnostic) => diagnostic,
-            })?;
+            let done = self.carry_out(chunk, statement);
+            done.and_then(|()| if self.budget.is_repeating() { self.check_room() } else { Ok(()) })
+                .map_err(|fault| fault.at(&program.source, self.offset))?;
         }
         if let Some(offset) = self.blocks.leave_file() {
-            return Err(Diagnostic::at(&program.source, offset, "this block has no `end` in its file"));
+            return Err(Diagnostic::at(&program.source, offset, NO_END));
         }
         (self.program, self.offset, self.next) = outer;
         Ok(())
@@ -128,7 +166,7 @@ impl Interpreter<'_> {
 
     fn carry_out(&mut self, chunk: &Chunk, statement: &Statement) -> Outcome {
         self.offset = statement.offset;
-        self.blocks.count(statement.lines())?;
+        self.budget.count_lines(statement.lines())?;
         let Some(command) = statement.command.filter(|_| !statement.is_text) else { return self.read_line() };
         let range = statement.first as usize..(statement.first + statement.count) as usize;
         let is_combining = self.parsed.scene.geometry.is_combining();
@@ -138,21 +176,49 @@ impl Interpreter<'_> {
                 !is_combining
                     && self.add_triangles(chunk.indices[range].as_chunks().0, statement.largest).is_ok()
             }
-            Command::Vertex => self.add_vertices(&chunk.numbers[range], statement.largest).is_ok(),
-            Command::Sphere => !is_combining && self.add_spheres(&chunk.numbers[range]).is_ok(),
+            Command::Vertex => {
+                self.listed += size_of_val(&chunk.numbers[range.clone()]);
+                self.add_vertices(&chunk.numbers[range], statement.largest).is_ok()
+            }
+            // Each sphere that is flattened has a warning of its own.
+            Command::Sphere => {
+                !is_combining
+                    && (range.len() == 4 || !Geometry::flattens(&self.brush.transform.matrix3))
+                    && self.add_spheres(&chunk.numbers[range]).is_ok()
+            }
             _ => return self.apply(command, &chunk.numbers[range]),
         };
+        if done {
+            return Ok(());
+        }
         // A run fails as a whole. Going through it again line by line finds the one to blame.
-        let (program, mut left) = (self.program.clone(), if done { 0 } else { statement.lines() });
+        let (program, mut left) = (self.program.clone(), statement.lines());
         let text = program.source.text();
         while left > 0 && self.offset < text.len() {
             if !at_line_end(&mut &text[self.offset..]) {
                 self.read_line()?;
                 left -= 1;
             }
-            self.offset = text.len() - next_line(&text[self.offset..]).len();
+            let length = text.len() - next_line(&text[self.offset..]).len() - self.offset;
+            self.budget.count_steps(steps::LINE + length as u64 / 2)?;
+            self.offset += length;
         }
         Ok(())
+    }
+
+    /// Tells the present line from those of every file.
+    fn address(&self) -> usize {
+        self.program.source.text().as_ptr().addr() + self.offset
+    }
+
+    fn warn(&mut self, concern: Concern, message: impl FnOnce() -> String) {
+        self.warnings.add(concern, || Diagnostic::at(&self.program.source, self.offset, message()));
+    }
+
+    #[inline]
+    fn check_room(&mut self) -> Outcome {
+        let saved = self.brush.saved_outside + self.brush.saved_transforms.len();
+        Ok(self.room.check(&self.parsed.scene, self.listed + saved * size_of::<DAffine3>())?)
     }
 
     fn placement(&mut self) -> Outcome<Placement> {

@@ -1,9 +1,9 @@
 //! The commands that take words, or a varying number of arguments.
 
-use super::line::Arguments;
+use super::arguments::Arguments;
+use super::budget::steps;
 use super::{Interpreter, Outcome};
 use crate::parse::command::Command;
-use crate::parse::expression::Variables;
 use crate::parse::model::Model;
 use crate::parse::script::Shutter;
 use crate::scene::{Lens, Projection, Texture, Textures, limits, require};
@@ -42,7 +42,7 @@ impl Interpreter<'_> {
                 self.material().textures = textures.map(Arc::new);
             }
             Command::Environment => {
-                let map = self.files.image(self.program.source.path(), arguments.file_name()?)?;
+                let map = self.files.image(&self.program.source, arguments.file_name()?)?;
                 let background = &mut self.parsed.scene.background;
                 background.map = Some(map);
                 if !self.given.contains(&Command::Background) {
@@ -57,14 +57,6 @@ impl Interpreter<'_> {
             Command::Include => self.include(arguments.file_name()?)?,
             Command::Object => self.begin_object(arguments.word()?)?,
             Command::Instance => self.add_instance(arguments.word()?, arguments.take("repaint"))?,
-            Command::Repeat => self.begin_repeat(arguments)?,
-            Command::Let => {
-                let name = arguments.word()?;
-                Variables::check_name(name)?;
-                arguments.take("=");
-                let value = self.evaluate(arguments.all(), arguments)?;
-                self.variables.set(name, Some(value));
-            }
             Command::Frames => {
                 let frames = self.number(arguments)?;
                 self.parsed.timing.frames =
@@ -136,9 +128,7 @@ impl Interpreter<'_> {
             }));
         }
         if !arguments.take("checker") {
-            return Ok(Some(Texture::Image(
-                self.files.image(self.program.source.path(), arguments.file_name()?)?,
-            )));
+            return Ok(Some(Texture::Image(self.files.image(&self.program.source, arguments.file_name()?)?)));
         }
         let (count, mut colours) =
             (self.optional_number(arguments)?.unwrap_or(8.0) as f32, [Vec3::ONE, Vec3::ZERO]);
@@ -153,17 +143,21 @@ impl Interpreter<'_> {
     }
 
     fn add_model(&mut self, name: &str, repaint: bool) -> Outcome {
-        let path = self.files.find(self.program.source.path(), name)?;
-        if !self.files.models.contains_key(&path) {
-            let model = Model::read(&self.files.open(&path)?, self.files)?;
-            self.warnings.extend(&model.warnings);
-            self.files.models.insert(path.clone(), Arc::new(model));
+        let file = self.files.find(&self.program.source, name)?;
+        let model = self.files.load(file, |source, files| Model::read(&source, files).map(Arc::new))??;
+        let is_copy = !self.used.insert(file);
+        if is_copy {
+            self.budget.count_copy(steps::PART * model.parts.len() as u64)?;
+        } else {
+            model.report(&mut self.warnings);
         }
-        Ok(self.files.models[&path].add_to(
+        model.add_to(
             &mut self.parsed.scene,
             self.brush.transform,
             &self.brush.material,
             repaint,
-        )?)
+            &mut self.room,
+        )?;
+        if is_copy { self.check_room() } else { Ok(()) }
     }
 }

@@ -5,13 +5,15 @@ use crate::film::Image;
 use crate::parse::diagnostic::Diagnostic;
 use crate::parse::files::{Files, decode_texture};
 use crate::parse::source::Source;
+use crate::parse::warnings::Concern;
 use crate::scene::{Attribute, Brdf, Material, Mesh, Texture, Textures, limits};
 use base64::Engine;
 use glam::{Affine2, DAffine3, DMat4, DVec3, Vec2, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Gltf, Semantic};
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 const DAMAGED: &str = "a mesh's data is missing, cut short or of the wrong type";
@@ -40,7 +42,7 @@ fn coordinates_of(material: &gltf::Material) -> (u32, Affine2) {
 struct Reader<'a> {
     source: &'a Source,
     files: &'a mut Files,
-    buffers: Vec<Vec<u8>>,
+    buffers: Vec<Arc<Source>>,
     images: HashMap<usize, Option<Arc<Image>>>,
     model: Model,
 }
@@ -74,18 +76,31 @@ fn parse(bytes: &[u8]) -> Result<Gltf, gltf::Error> {
     Gltf::from_slice(bytes)
 }
 
+fn embedded(uri: &str) -> Option<Result<Vec<u8>, String>> {
+    let (_, encoded) = uri.strip_prefix("data:")?.split_once(";base64,")?;
+    let decoded = base64::prelude::BASE64_STANDARD.decode(encoded);
+    Some(decoded.map_err(|error| format!("its embedded data is damaged: {error}")))
+}
+
+fn file_name(uri: &str) -> Cow<'_, str> {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy()
+}
+
 impl Reader<'_> {
     fn read(mut self) -> Result<Model, String> {
         let Gltf { document, mut blob } =
             parse(self.source.text()).map_err(|error| format!("this is not readable glTF 2: {error}"))?;
         for buffer in document.buffers() {
             let bytes = match buffer.source() {
-                gltf::buffer::Source::Bin => blob.take().ok_or(DAMAGED)?,
+                gltf::buffer::Source::Bin => Arc::new(Source::new("", blob.take().ok_or(DAMAGED)?)),
                 gltf::buffer::Source::Uri(uri) => self.fetch(uri)?,
             };
             self.buffers.push(bytes);
         }
-        let most = FREE_VALUES + VALUES_PER_BYTE * self.buffers.iter().map(Vec::len).sum::<usize>();
+        let mut seen = HashSet::new();
+        let different = self.buffers.iter().filter(|buffer| seen.insert(Arc::as_ptr(buffer)));
+        let most =
+            FREE_VALUES + VALUES_PER_BYTE * different.map(|buffer| buffer.bytes().len()).sum::<usize>();
         let mut values = 0usize;
         for primitive in document.meshes().flat_map(|mesh| mesh.primitives()) {
             let accessors = primitive.attributes().map(|attribute| attribute.1).chain(primitive.indices());
@@ -96,15 +111,15 @@ impl Reader<'_> {
         }
         let mut meshes = Vec::new();
         for mesh in document.meshes() {
-            let parts: Result<Vec<Option<Part>>, String> =
-                mesh.primitives().map(|primitive| self.part(&primitive)).collect();
+            let parts: Result<Vec<Part>, String> =
+                mesh.primitives().filter_map(|primitive| self.part(&primitive).transpose()).collect();
             meshes.push(parts?);
         }
         let scene = document.default_scene().or_else(|| document.scenes().next());
         let mut pending: Vec<_> =
             scene.iter().flat_map(gltf::Scene::nodes).map(|node| (node, DMat4::IDENTITY)).collect();
         if scene.is_none() {
-            self.model.parts.extend(meshes.iter().flatten().flatten().map(Part::like));
+            self.model.parts.extend(meshes.iter().flatten().map(Part::like));
         }
         let mut is_placed = vec![false; document.nodes().len()];
         while let Some((node, outer)) = pending.pop() {
@@ -115,7 +130,7 @@ impl Reader<'_> {
             // A skinned mesh is already where it belongs.
             let transform =
                 if node.skin().is_some() { DAffine3::IDENTITY } else { DAffine3::from_mat4(matrix) };
-            let parts = node.mesh().into_iter().flat_map(|mesh| meshes[mesh.index()].iter().flatten());
+            let parts = node.mesh().into_iter().flat_map(|mesh| &meshes[mesh.index()]);
             self.model.parts.extend(parts.map(|part| Part { transform, ..part.like() }));
             if self.model.parts.len() > limits::TERMS {
                 return Err(format!("a model may have at most {} parts", limits::TERMS));
@@ -125,20 +140,16 @@ impl Reader<'_> {
         Ok(self.model)
     }
 
-    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
-        if let Some((_, encoded)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-            return base64::prelude::BASE64_STANDARD
-                .decode(encoded)
-                .map_err(|error| format!("its embedded data is damaged: {error}"));
+    fn fetch(&mut self, uri: &str) -> Result<Arc<Source>, String> {
+        if let Some(bytes) = embedded(uri) {
+            return Ok(Arc::new(Source::new("", bytes?)));
         }
-        let path = self
-            .files
-            .find(self.source.path(), &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())?;
-        std::fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+        let file = self.files.find(self.source, &file_name(uri))?;
+        self.files.load(file, |source, _| Arc::new(source))
     }
 
     fn view(&self, view: &gltf::buffer::View) -> Option<&[u8]> {
-        self.buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length())
+        self.buffers[view.buffer().index()].bytes().get(view.offset()..)?.get(..view.length())
     }
 
     /// Whether the crate's reader can be trusted with it.
@@ -180,7 +191,7 @@ impl Reader<'_> {
         }) {
             return Err(DAMAGED.into());
         }
-        let reader = primitive.reader(|buffer| Some(&self.buffers[buffer.index()]));
+        let reader = primitive.reader(|buffer| Some(self.buffers[buffer.index()].bytes()));
         let positions: Vec<DVec3> =
             reader.read_positions().ok_or(DAMAGED)?.map(|point| Vec3::from(point).as_dvec3()).collect();
         let indices: Vec<u32> = reader
@@ -253,15 +264,24 @@ impl Reader<'_> {
     fn texture(&mut self, used: Option<gltf::texture::Info>) -> Option<Texture> {
         let image = used?.texture().source();
         if !self.images.contains_key(&image.index()) {
-            let bytes = match image.source() {
-                gltf::image::Source::View { view, .. } => {
-                    self.view(&view).map(<[u8]>::to_vec).ok_or(DAMAGED.to_owned())
-                }
-                gltf::image::Source::Uri { uri, .. } => self.fetch(uri),
+            let decode = |bytes: &[u8]| {
+                decode_texture(bytes).map_err(|error| format!("image {}: {error}", image.index()))
             };
-            let decoded = bytes.and_then(|bytes| decode_texture(&bytes).map_err(|error| error.to_string()));
+            let decoded = match image.source() {
+                gltf::image::Source::View { view, .. } => {
+                    self.view(&view).ok_or(DAMAGED.to_owned()).and_then(decode)
+                }
+                gltf::image::Source::Uri { uri, .. } => match embedded(uri) {
+                    Some(bytes) => bytes.and_then(|bytes| decode(&bytes)),
+                    None => self.files.image(self.source, &file_name(uri)),
+                },
+            };
             let decoded = decoded.map_err(|problem| {
-                self.model.warn(self.source.path(), format!("a texture is left out: {problem}"))
+                self.model.warn(
+                    Concern::MissingTexture,
+                    self.source,
+                    format!("a texture is left out: {problem}"),
+                )
             });
             self.images.insert(image.index(), decoded.ok());
         }

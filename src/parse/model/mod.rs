@@ -10,9 +10,11 @@ mod stl;
 pub use obj::take_reference;
 pub use polygons::Polygons;
 
-use super::diagnostic::{Diagnostic, Severity};
+use super::diagnostic::Diagnostic;
 use super::files::Files;
+use super::room::Room;
 use super::source::Source;
+use super::warnings::{Concern, Omission, Warnings};
 use crate::scene::{InvalidScene, Material, Mesh, Scene};
 use glam::DAffine3;
 use std::ops::Range;
@@ -37,7 +39,8 @@ pub struct Part {
 #[derive(Default)]
 pub struct Model {
     pub parts: Vec<Part>,
-    pub warnings: Vec<Diagnostic>,
+    omissions: Vec<Omission>,
+    libraries: Vec<Arc<mtl::Library>>,
     /// What the format's users expect: which way is up, and whether colours are linear.
     pub is_z_up: bool,
     pub is_linear: bool,
@@ -88,11 +91,13 @@ impl Model {
         Self { parts: vec![part], ..Self::default() }
     }
 
-    fn warn(&mut self, path: &Path, message: String) {
-        let warning = Diagnostic { severity: Severity::Warning, ..Diagnostic::about_file(path, message) };
-        if self.warnings.len() < 5 && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+    fn warn(&mut self, concern: Concern, source: &Source, message: String) {
+        self.omissions.push((concern, Diagnostic::about_file(source.path(), message)));
+    }
+
+    pub fn report(&self, warnings: &mut Warnings) {
+        warnings.add_once(&self.omissions);
+        self.libraries.iter().for_each(|library| warnings.add_once(&library.omissions));
     }
 
     /// Parts with no material of their own take `material`, and with `repaint` all do.
@@ -102,14 +107,19 @@ impl Model {
         transform: DAffine3,
         material: &Material,
         repaint: bool,
+        room: &mut Room,
     ) -> Result<(), InvalidScene> {
         scene.geometry.end_shell()?;
-        for part in &self.parts {
+        for (index, part) in self.parts.iter().enumerate() {
             let material = part.material.as_ref().filter(|_| !repaint).unwrap_or(material);
             let placement =
                 scene.place(transform * part.transform, &Material { two_sided: true, ..material.clone() })?;
             let mesh = scene.geometry.add_mesh(part.mesh.clone());
             scene.geometry.add_faces(mesh, part.faces.clone(), part.reach, placement)?;
+            // Parts may share their faces, so a small file can make any number of them.
+            if index > 0 {
+                room.check(scene, 0)?;
+            }
         }
         scene.geometry.end_shell()
     }

@@ -1,32 +1,53 @@
 //! OBJ's material libraries. One that cannot be read costs a warning and its colours, not the mesh.
 
-use super::Model;
 use super::obj::take_name;
+use crate::parse::diagnostic::Diagnostic;
 use crate::parse::files::Files;
 use crate::parse::lex::{next_line, take_word};
 use crate::parse::number::{skip_blanks, take_number};
+use crate::parse::source::Source;
+use crate::parse::warnings::{Concern, Omission};
 use crate::scene::{Material, Texture, Textures};
 use glam::Vec3;
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+pub struct Library {
+    materials: HashMap<String, Material>,
+    pub omissions: Vec<Omission>,
+}
+
 /// `names` is one name with spaces in it, or several.
-pub fn read_libraries(
-    beside: &Path,
-    names: &str,
-    files: &mut Files,
-    materials: &mut HashMap<String, Material>,
-    model: &mut Model,
-) {
-    let paths = files.find(beside, names).map(|path| vec![path]).or_else(|error| {
+pub fn load(beside: &Source, names: &str, files: &mut Files) -> Result<Vec<Arc<Library>>, String> {
+    let found = files.find(beside, names).map(|file| vec![file]).or_else(|error| {
         names.split_whitespace().map(|name| files.find(beside, name).map_err(|_| error.clone())).collect()
     });
-    let read =
-        paths.and_then(|paths| paths.iter().try_for_each(|path| read_library(path, files, materials, model)));
-    if let Err(problem) = read {
-        model.warn(beside, format!("its materials are left out: {problem}"));
+    found?
+        .into_iter()
+        .map(|file| files.load(file, |source, files| read(&source, files).map(Arc::new))?)
+        .collect()
+}
+
+/// Finds each wanted name in the last library that has it. A model may name thousands of libraries,
+/// and thousands may share a large one, so each is searched from the shorter side.
+pub fn look_up<'a>(
+    mut wanted: HashSet<&'a str>,
+    libraries: &'a [Arc<Library>],
+) -> HashMap<&'a str, &'a Material> {
+    let (mut found, mut seen) = (HashMap::new(), HashSet::new());
+    for library in libraries.iter().rev().filter(|library| seen.insert(Arc::as_ptr(library))) {
+        let materials = &library.materials;
+        let matches: Vec<_> = if wanted.capacity() < materials.len() {
+            wanted.iter().filter_map(|&name| materials.get_key_value(name)).collect()
+        } else {
+            materials.iter().filter(|(name, _)| wanted.contains(name.as_str())).collect()
+        };
+        for (name, material) in matches {
+            wanted.remove(name.as_str());
+            found.insert(name.as_str(), material);
+        }
     }
+    found
 }
 
 #[derive(Clone)]
@@ -59,16 +80,11 @@ impl Entry {
     }
 }
 
-fn read_library(
-    path: &Path,
-    files: &mut Files,
-    materials: &mut HashMap<String, Material>,
-    model: &mut Model,
-) -> Result<(), String> {
-    let source = files.open(path)?;
+fn read(source: &Source, files: &mut Files) -> Result<Library, String> {
     source.check_is_text().map_err(|error| error.to_string())?;
     let fresh = Entry { material: Material::matt(Vec3::splat(0.8)), opacity: 1.0, illumination: 2.0 };
     let (mut text, mut entries) = (source.text(), vec![(String::new(), fresh.clone())]);
+    let mut omissions = Vec::new();
     while !text.is_empty() {
         skip_blanks(&mut text);
         let keyword = take_word(&mut text).to_ascii_lowercase();
@@ -93,7 +109,8 @@ fn read_library(
                 let name =
                     if name.starts_with('-') { name.rsplit(' ').next().unwrap_or_default() } else { &name };
                 let bare = name.rsplit(['/', '\\']).next().unwrap_or_default();
-                match files.image(path, name).or_else(|error| files.image(path, bare).map_err(|_| error)) {
+                match files.image(source, name).or_else(|error| files.image(source, bare).map_err(|_| error))
+                {
                     Ok(image) => {
                         let textures = Textures {
                             colour: Some(Texture::Image(image)),
@@ -102,13 +119,16 @@ fn read_library(
                         };
                         entry.material.textures = Some(Arc::new(textures));
                     }
-                    Err(problem) => model.warn(path, format!("a texture is left out: {problem}")),
+                    Err(problem) => omissions.push((
+                        Concern::MissingTexture,
+                        Diagnostic::about_file(source.path(), format!("a texture is left out: {problem}")),
+                    )),
                 }
             }
             _ => {}
         }
         text = next_line(text);
     }
-    materials.extend(entries.into_iter().skip(1).map(|(name, entry)| (name, entry.finish())));
-    Ok(())
+    let materials = entries.into_iter().skip(1).map(|(name, entry)| (name, entry.finish())).collect();
+    Ok(Library { materials, omissions })
 }

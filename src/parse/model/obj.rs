@@ -2,11 +2,12 @@
 
 use super::polygons::{Polygons, fan};
 use super::{Model, Part, mtl};
-use crate::parse::diagnostic::Diagnostic;
+use crate::parse::diagnostic::{Diagnostic, Mistake};
 use crate::parse::files::Files;
 use crate::parse::lex::{at_line_end, next_line, pieces, take_word};
 use crate::parse::number::{ends_word, skip_blanks, take_digits, take_number};
 use crate::parse::source::Source;
+use crate::parse::warnings::Concern;
 use crate::scene::{Attribute, Mesh};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -82,11 +83,7 @@ impl Piece {
     }
 
     /// `before` are the earlier pieces' counts, if they are known.
-    fn read(
-        source: &Source,
-        (start, whole): (usize, &[u8]),
-        before: Option<[usize; 3]>,
-    ) -> Result<Self, Diagnostic> {
+    fn read((start, whole): (usize, &[u8]), before: Option<[usize; 3]>) -> Result<Self, Mistake> {
         let (mut piece, mut text, mut corners) = (Self::default(), whole, Default::default());
         while !text.is_empty() {
             let offset = start + whole.len() - text.len();
@@ -118,7 +115,7 @@ impl Piece {
                     Ok(())
                 }
             };
-            read.map_err(|message| Diagnostic::at(source, offset, message))?;
+            read.map_err(|message| (offset, message))?;
             text = next_line(text);
         }
         Ok(piece)
@@ -199,8 +196,8 @@ fn attribute<T>(values: Vec<T>, faces: Vec<[u32; 3]>) -> Attribute<T> {
 pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
     source.check_is_text()?;
     let texts = pieces(source.text());
-    let pieces: Vec<_> = texts.par_iter().map(|&text| Piece::read(source, text, None)).collect();
-    let mut pieces: Vec<Piece> = pieces.into_iter().collect::<Result<_, _>>()?;
+    let pieces: Vec<_> = texts.par_iter().map(|&text| Piece::read(text, None)).collect();
+    let mut pieces = Diagnostic::first_of(source, pieces)?;
     let mut totals = [0; 3];
     let starts: Vec<_> = pieces
         .iter()
@@ -211,9 +208,9 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
         })
         .collect();
     let again = pieces.par_iter_mut().zip(texts).zip(starts).filter(|((piece, _), _)| piece.counts_back);
-    again.try_for_each(|((piece, text), before)| {
-        Piece::read(source, text, Some(before)).map(|resolved| *piece = resolved)
-    })?;
+    let again = again
+        .map(|((piece, text), before)| Piece::read(text, Some(before)).map(|resolved| *piece = resolved));
+    Diagnostic::first_of(source, again.collect())?;
     for (kind, what) in ["vertex", "texture vertex", "normal"].into_iter().enumerate() {
         // Some exporters refer to normals or coordinates that they then leave out altogether.
         let mut largest =
@@ -255,25 +252,30 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
         smooth.into_iter().filter(|(_, on)| *on == Some(&true)).flat_map(|(faces, _)| faces),
     );
 
-    let (whole, mut model, mut materials) =
-        (Part::whole(source, mesh)?, Model::default(), Default::default());
+    let (whole, mut model) = (Part::whole(source, mesh)?, Model::default());
     for (_, change) in &changes {
         if let Change::Library(names) = change {
-            mtl::read_libraries(source.path(), names, files, &mut materials, &mut model);
+            match mtl::load(source, names, files) {
+                Ok(libraries) => model.libraries.extend(libraries),
+                Err(problem) => model.warn(
+                    Concern::MissingMaterials,
+                    source,
+                    format!("its materials are left out: {problem}"),
+                ),
+            }
         }
     }
-    for (faces, name) in
+    let runs =
         stretches(
             &changes,
             first,
             |change| if let Change::Material(name) = change { Some(name) } else { None },
-        )
-    {
-        model.parts.push(Part {
-            faces,
-            material: name.and_then(|name| materials.get(name)).cloned(),
-            ..whole.like()
-        });
+        );
+    let materials =
+        mtl::look_up(runs.iter().filter_map(|run| run.1).map(String::as_str).collect(), &model.libraries);
+    for (faces, name) in runs {
+        let material = name.and_then(|name| materials.get(name.as_str()).copied()).cloned();
+        model.parts.push(Part { faces, material, ..whole.like() });
     }
     Ok(model)
 }

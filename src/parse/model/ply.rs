@@ -7,6 +7,7 @@ use crate::parse::files::Files;
 use crate::parse::lex::{at_line_end, next_line, pieces};
 use crate::parse::number::{as_index, take_number};
 use crate::parse::source::Source;
+use crate::parse::warnings::Concern;
 use crate::scene::{Material, Mesh, Texture, Textures};
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
@@ -269,13 +270,11 @@ fn read_text(source: &Source, header: &Header, body: &[u8]) -> Result<Piece, Dia
                 #[inline(always)]
                 |_| take_number(&mut line),
             );
-            read.ok_or_else(|| {
-                Diagnostic::at(source, offset, "expected the numbers that the header describes")
-            })?;
+            read.ok_or((offset, "expected the numbers that the header describes"))?;
         }
         Ok(piece)
     });
-    let pieces: Vec<Piece> = pieces.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
+    let pieces = Diagnostic::first_of(source, pieces.collect())?;
     let mut whole = Piece::default();
     whole.mesh.positions.reserve(pieces.iter().map(|piece| piece.mesh.positions.len()).sum());
     whole.mesh.faces.reserve(pieces.iter().map(|piece| piece.mesh.faces.len()).sum());
@@ -313,7 +312,7 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
     }
     polygons.mend_concave(&mut mesh);
     let mut model = Model::of(Part::whole(source, mesh)?);
-    match header.texture.map(|name| files.image(source.path(), &name)) {
+    match header.texture.map(|name| files.image(source, &name)) {
         Some(Ok(image)) => {
             let textures = Textures {
                 colour: Some(Texture::Image(image)),
@@ -323,7 +322,9 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
             model.parts[0].material =
                 Some(Material { textures: Some(Arc::new(textures)), ..Material::matt(glam::Vec3::ONE) });
         }
-        Some(Err(problem)) => model.warn(source.path(), format!("its texture is left out: {problem}")),
+        Some(Err(problem)) => {
+            model.warn(Concern::MissingTexture, source, format!("its texture is left out: {problem}"))
+        }
         None => {}
     }
     Ok(model)

@@ -48,10 +48,7 @@ fn read_text(source: &Source) -> Result<Option<Vec<DVec3>>, Diagnostic> {
             skip_blanks(&mut text);
             let keyword = take_word(&mut text);
             if keyword.eq_ignore_ascii_case(b"vertex") {
-                let mut next = || {
-                    take_number(&mut text)
-                        .ok_or_else(|| Diagnostic::at(source, offset, "expected three numbers"))
-                };
+                let mut next = || take_number(&mut text).ok_or((offset, "expected three numbers"));
                 positions.push(DVec3::new(next()?, next()?, next()?));
             }
             has_ended =
@@ -60,8 +57,7 @@ fn read_text(source: &Source) -> Result<Option<Vec<DVec3>>, Diagnostic> {
         }
         Ok((positions, has_ended))
     });
-    let pieces: Vec<(Vec<DVec3>, Option<bool>)> =
-        pieces.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
+    let pieces = Diagnostic::first_of(source, pieces.collect())?;
     let has_ended = pieces.iter().rev().find_map(|piece| piece.1) == Some(true);
     Ok(has_ended.then(|| pieces.into_iter().flat_map(|piece| piece.0).collect()))
 }

@@ -1,0 +1,59 @@
+//! Refuses a scene that has multiplied past the memory that the process can have, while the line
+//! to blame is still known. With no such ceiling, only the fixed limits apply.
+
+use crate::scene::{InvalidScene, Material, Scene, require};
+use glam::DAffine3;
+use memmap2::MmapMut;
+use std::hint::black_box;
+
+/// The bytes that building a world takes at its peak for each of these, as measured. A primitive
+/// is taken to be of the dearest kind, a smooth and textured triangle.
+const PRIMITIVE: usize = 190;
+const INSTANCE: usize = 250;
+const OBJECT: usize = 2000;
+const LIGHT: usize = 150;
+const MATERIAL: usize = 80;
+const TEXTURED_MATERIAL: usize = 400;
+
+/// Less is not worth asking for.
+const LEAST_ASKED: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Room {
+    /// Needs up to this are not asked for again.
+    granted: usize,
+}
+
+impl Room {
+    /// `lists` is the size of the reader's own growing lists, in bytes.
+    #[inline]
+    pub fn check(&mut self, scene: &Scene, lists: usize) -> Result<(), InvalidScene> {
+        let (geometry, materials) = (&scene.geometry, scene.materials.len());
+        let building = geometry.stored * PRIMITIVE
+            + geometry.root.instances as usize * INSTANCE
+            + geometry.objects.len() * OBJECT
+            + scene.lights.len() * LIGHT
+            + materials * if scene.has_textures { TEXTURED_MATERIAL } else { MATERIAL };
+        // A full list moves to one of twice the size.
+        let growing = lists
+            .max(materials * size_of::<Material>())
+            .max(geometry.transforms.len() * size_of::<DAffine3>());
+        let needed = building.max(2 * growing);
+        if needed > self.granted.max(LEAST_ASKED) { self.ask(needed + needed / 16) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn ask(&mut self, bytes: usize) -> Result<(), InvalidScene> {
+        // The system is asked first because it takes the room back. The allocator would keep it,
+        // but may have enough in hand already. Neither touches a page.
+        let mut spare = Vec::<u8>::new();
+        require!(
+            MmapMut::map_anon(bytes).is_ok() || spare.try_reserve(bytes).is_ok(),
+            "the scene does not fit in memory: so far it needs {} MB more, which cannot be had",
+            bytes >> 20
+        );
+        black_box(spare);
+        self.granted = bytes;
+        Ok(())
+    }
+}
