@@ -10,10 +10,13 @@ use std::hint::black_box;
 /// is taken to be of the dearest kind, a smooth and textured triangle.
 const PRIMITIVE: usize = 190;
 const INSTANCE: usize = 250;
-const OBJECT: usize = 2000;
+const OBJECT: usize = 400;
+/// An object has a tree for each kind of shape in it.
+const TREE: usize = 1100;
+const MOST_TREES: usize = 8;
 const LIGHT: usize = 150;
 const MATERIAL: usize = 80;
-const TEXTURED_MATERIAL: usize = 400;
+const TEXTURED_MATERIAL: usize = 800;
 
 /// Less is not worth asking for.
 const LEAST_ASKED: usize = 32 << 20;
@@ -22,6 +25,9 @@ const LEAST_ASKED: usize = 32 << 20;
 pub struct Room {
     /// Needs up to this are not asked for again.
     granted: usize,
+    /// The objects that have been looked at, and the most trees that they may need.
+    objects: usize,
+    trees: usize,
 }
 
 impl Room {
@@ -29,9 +35,13 @@ impl Room {
     #[inline]
     pub fn check(&mut self, scene: &Scene, lists: usize) -> Result<(), InvalidScene> {
         let (geometry, materials) = (&scene.geometry, scene.materials.len());
+        for object in &geometry.objects[self.objects..] {
+            (self.objects, self.trees) = (self.objects + 1, self.trees + object.items.len().min(MOST_TREES));
+        }
         let building = geometry.stored * PRIMITIVE
             + geometry.root.instances as usize * INSTANCE
-            + geometry.objects.len() * OBJECT
+            + self.objects * OBJECT
+            + self.trees * TREE
             + scene.lights.len() * LIGHT
             + materials * if scene.has_textures { TEXTURED_MATERIAL } else { MATERIAL };
         // A full list moves to one of twice the size.

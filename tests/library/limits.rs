@@ -133,7 +133,7 @@ fn a_loop_that_outgrows_memory_is_refused_at_its_line() {
     let folder = TempDir::new().unwrap();
     let scene = "size 8 8\ncamera 0 0 5 0 0 0 0 1 0 45\nrepeat 9000000 i\nsphere i 0 0 1\nend";
     std::fs::write(folder.path().join("many.txt"), scene).unwrap();
-    let capped = ["-c", "ulimit -v 1048576; exec \"$0\" many.txt", env!("CARGO_BIN_EXE_octaray")];
+    let capped = ["-c", "ulimit -v 1048576; exec \"$0\" --threads 2 many.txt", env!("CARGO_BIN_EXE_octaray")];
     let output = std::process::Command::new("sh").args(capped).current_dir(&folder).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(1) && message.contains("many.txt:4: error"), "{message}");

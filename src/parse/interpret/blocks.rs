@@ -14,7 +14,7 @@ pub const NO_END: &str = "this block has no `end` in its file";
 
 enum Block {
     /// With the brush from before it.
-    Object(String, Brush),
+    Object(String, Box<Brush>),
     Operation,
     Repeat(Repeat),
 }
@@ -89,7 +89,7 @@ impl Interpreter<'_> {
         let saved_outside = self.brush.saved_outside + self.brush.saved_transforms.len();
         let inner = Brush { material: self.brush.material.clone(), saved_outside, ..Brush::default() };
         let outer = std::mem::replace(&mut self.brush, inner);
-        self.open(Block::Object(name.into(), outer))
+        self.open(Block::Object(name.into(), Box::new(outer)))
     }
 
     pub(super) fn add_instance(&mut self, name: &str, repaint: bool) -> Outcome {
@@ -154,7 +154,7 @@ impl Interpreter<'_> {
         match open.pop().map(|open| open.0) {
             Some(Block::Object(name, brush)) => {
                 self.blocks.objects.insert(name, self.parsed.scene.geometry.end_object());
-                self.brush = brush;
+                self.brush = *brush;
             }
             Some(Block::Operation) => self.parsed.scene.geometry.end_operation()?,
             Some(Block::Repeat(repeat)) => {
