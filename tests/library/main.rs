@@ -3,9 +3,11 @@
 mod animation;
 mod combinations;
 mod determinism;
+mod files;
 mod film;
 mod fuzz;
 mod instances;
+mod language;
 mod limits;
 mod optics;
 mod oracle;
@@ -20,3 +22,4 @@ mod support;
 mod tone;
 mod touching;
 mod tree;
+mod warnings;
