@@ -11,6 +11,10 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 const NO_THREADS: &str = "cannot start the threads; give fewer with --threads, or allow more memory";
 
+/// The scene reader asks for whole pages to learn whether a scene will fit, and reports a refusal
+/// itself, with the line.
+const PROBE_ALIGNMENT: usize = 4096;
+
 /// What messages start with, made while there is memory to make it.
 static SUBJECT: Mutex<String> = Mutex::new(String::new());
 
@@ -54,7 +58,8 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are the ones that `MiMalloc` needs.
-        granted(unsafe { MiMalloc.alloc(layout) }, layout.size())
+        let block = unsafe { MiMalloc.alloc(layout) };
+        if layout.align() == PROBE_ALIGNMENT { block } else { granted(block, layout.size()) }
     }
 
     #[inline]

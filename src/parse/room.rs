@@ -21,6 +21,12 @@ const TEXTURED_MATERIAL: usize = 800;
 /// Less is not worth asking for.
 const LEAST_ASKED: usize = 32 << 20;
 
+/// Nothing else is aligned so, which tells an allocator that exits on failure to let this fail.
+#[repr(align(4096))]
+struct Page {
+    _bytes: [u8; 4096],
+}
+
 #[derive(Default)]
 pub struct Room {
     /// Needs up to this are not asked for again.
@@ -56,9 +62,9 @@ impl Room {
     fn ask(&mut self, bytes: usize) -> Result<(), InvalidScene> {
         // The system is asked first because it takes the room back. The allocator would keep it,
         // but may have enough in hand already. Neither touches a page.
-        let mut spare = Vec::<u8>::new();
+        let mut spare = Vec::<Page>::new();
         require!(
-            MmapMut::map_anon(bytes).is_ok() || spare.try_reserve(bytes).is_ok(),
+            MmapMut::map_anon(bytes).is_ok() || spare.try_reserve(bytes / size_of::<Page>()).is_ok(),
             "the scene does not fit in memory: so far it needs {} MB more, which cannot be had",
             bytes >> 20
         );

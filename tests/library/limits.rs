@@ -70,8 +70,9 @@ fn blocks_nest_up_to_the_limit_and_no_further() {
 fn small_scenes_that_multiply_are_refused() {
     let here = Path::new("");
     let doubled = |times: u32, opening: &str, closing: &str| {
+        let pair = "instance a\ntranslate (3*2^i) 0 0\ninstance a\n";
         format!(
-            "object a\nsphere 0 0 0 1\nend\nrepeat {times}\nobject a\n{opening}instance a\ninstance a\n{closing}end\nend\n"
+            "object a\nsphere 0 0 0 1\nend\nrepeat {times} i\nobject a\n{opening}{pair}{closing}end\nend\n"
         )
     };
     assert_refused(here, &doubled(50, "", ""), INSTANCES);

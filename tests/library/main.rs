@@ -14,6 +14,7 @@ mod oracle;
 mod precision;
 mod radiance;
 mod readers;
+mod revision;
 mod shading;
 mod smooth;
 mod solids;

@@ -17,9 +17,10 @@ fn the_revision_rises_when_samples_change() {
         let world = World::with_backend(&scene, Backend::default()).unwrap();
         mean(&colours(&world.render(&scene.view, &LINEAR).unwrap().image)).element_sum()
     });
-    let (revision, pinned) = (2, [0.0; 4]);
+    let (revision, pinned) = (2, [0.838212, 0.325875, 0.510695, 0.598901]);
     assert!(
-        SAMPLE_REVISION == revision && found.iter().zip(pinned).all(|(found, pinned)| (found - pinned).abs() < 2e-5),
+        SAMPLE_REVISION == revision
+            && found.iter().zip(pinned).all(|(found, pinned)| (found - pinned).abs() < 2e-5),
         "raise SAMPLE_REVISION, and pin it here with {found:.6?}"
     );
 }
