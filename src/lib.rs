@@ -28,37 +28,49 @@
 //! out its dependencies. Short renders gain from `mimalloc` as the global allocator.
 
 mod animation;
-mod bvh;
+#[cfg(feature = "bench")]
+pub mod bench;
+mod bsdf;
 mod camera;
 mod film;
+mod image;
+mod import;
+mod input;
 mod integrator;
-mod math;
-mod output;
-mod parse;
+mod language;
+mod light;
+mod material;
 mod render;
-mod sample;
+mod sampling;
 mod scene;
-mod shade;
-mod shape;
-mod simd;
+mod texture;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 pub mod workload;
 mod world;
 
 pub use animation::{Animation, AnimationError, Spent};
-pub use film::{Blur, Difference, Image, Pixels, Region};
+pub use film::{Blur, Channels, Film, Share, part};
 pub use glam;
-pub use integrator::RayCounts;
-pub use math::Bounds;
-pub use output::{Draft, Format, Movie, check_writable, real_path, write_whole};
-pub use parse::{Diagnostic, Parsed, Script, Severity, Shutter, Source, Timing, command_reference};
-pub use render::{Exposure, Options, Progress, RenderError, Rendering, Share};
-pub use scene::{
-    Attribute, Background, BounceSampling, Brdf, Camera, Edges, Highlight, Integrator, InvalidScene, Lens,
-    Light, LightSampling, Material, Mesh, ObjectId, Operation, Pass, Pattern, Primitive, Projection, Scene,
-    Shading, Solid, Spot, Texture, Textures, ToneOperator, View, limits,
+pub use image::{
+    Difference, Draft, Format, Image, Movie, Pixels, Region, check_writable, real_path, write_whole,
 };
-pub use simd::Backend;
-pub use world::{Effort, Hit, Ray, Tracer, World, WorldCache};
+pub use import::{Model, Node};
+pub use input::diagnostic::{Diagnostic, Severity};
+pub use input::source::Source;
+pub use integrator::RayCounts;
+pub use language::{Parsed, Script, Shutter, Timing, command_reference};
+pub use octaray_core::{
+    Attribute, Backend, Bounds, Effort, Geometry, Hit, InstanceId, InvalidScene, Mesh, MeshId, ObjectId,
+    Operation, Primitive, Ray, SharedMesh, Solid, Tracer,
+};
+pub use render::{Exposure, Options, Progress, RenderError, Rendering};
+pub use scene::{
+    Background, BounceSampling, Brdf, Camera, ColourSpace, Edges, Filter, Highlight, Integrator, Lens, Light,
+    LightSampling, Material, MaterialId, Pass, Pattern, Projection, Scene, Shading, Spot, Texture,
+    TextureSlot, TextureSource, Textures, ToneOperator, UvSet, View, Wrap, limits,
+};
+pub use world::{World, WorldCache};
 
 /// Rises with every change to the samples that some scene draws. Stored sums of samples may be
 /// resumed or merged only with those of the same revision.

@@ -2,7 +2,7 @@
 //!
 //! Arguments: scene files to add to the standard suite, and a `.svg` file for the chart.
 
-#[path = "../../src/cli/bench/bars.rs"]
+#[path = "../../src/bench/bars.rs"]
 mod bars;
 mod bindings;
 mod tracer;
@@ -97,7 +97,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         for (side, series) in ["octaray", "Embree 4"].into_iter().enumerate() {
             let values = figures[1..].iter().map(|figure| figure[side]).collect();
-            rows.push(bars::Row { group: name.clone(), series: series.into(), values });
+            rows.push(bars::BarRow { group: name.clone(), series: series.into(), values });
         }
     }
     for chart in charts {

@@ -2,18 +2,20 @@
 
 mod warnings;
 
-use crate::film::Blur;
+use crate::film::{Blur, Share};
+use crate::input::diagnostic::Diagnostic;
 use crate::integrator::RayCounts;
-use crate::parse::{Diagnostic, Parsed, Script, Timing};
-use crate::render::{Exposure, Options, RenderError, Rendering, Share};
-use crate::scene::{InvalidScene, Scene, View, limits};
-use crate::simd::Backend;
+use crate::language::{Parsed, Script, Timing};
+use crate::render::{Exposure, Options, RenderError, Rendering};
+use crate::scene::{Scene, View, limits};
 use crate::world::{World, WorldCache};
 use glam::DVec3;
+use octaray_core::InvalidScene;
+use octaray_core::simd::Backend;
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
-use warnings::Warnings;
+use warnings::FreshWarnings;
 
 /// Why a frame could not be made.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -47,7 +49,7 @@ type Adjust = Box<dyn Fn(&mut View) + Send + Sync>;
 pub struct Animation {
     /// Dropped once it can have nothing new to say.
     script: Option<Script>,
-    warnings: Warnings,
+    warnings: FreshWarnings,
     timing: Timing,
     /// How many frames the script's own `t` runs over.
     own_frames: u32,
@@ -69,7 +71,7 @@ pub struct Animation {
 impl Animation {
     /// `first` is what `script.at(0.0)` gave.
     pub fn new(script: Script, first: Parsed, backend: Backend) -> Self {
-        let mut warnings = Warnings::default();
+        let mut warnings = FreshWarnings::default();
         warnings.add(first.warnings);
         let Parsed { scene, timing, moves, .. } = first;
         Self {

@@ -1,12 +1,12 @@
 //! Rays from points on the film.
 
-use crate::math::{Frame, Vector};
-use crate::sample::{self, Numbers, Purpose};
+use crate::sampling::{self, Dimension, Sampler};
 use crate::scene::{Projection, View};
-use crate::simd::{F32, Simd};
 use glam::{DVec3, Vec3};
+use octaray_core::math::{RenderSpace, Vector};
+use octaray_core::simd::{F32, Simd};
 
-pub struct Projector {
+pub struct RayGenerator {
     projection: Projection,
     eye: Vec3,
     /// To the right, up and ahead.
@@ -20,15 +20,15 @@ pub struct Projector {
     lens: Option<[f32; 2]>,
 }
 
-impl Projector {
-    pub fn new(view: &View, frame: &Frame) -> Self {
+impl RayGenerator {
+    pub fn new(view: &View, space: &RenderSpace) -> Self {
         let (camera, [width, height]) = (&view.camera, view.size.map(f64::from));
         let [right, up, ahead] = camera.axes();
         let flat =
             |centre: DVec3, side: f64| [centre, right * side / height, -up * side / height, DVec3::ZERO];
         let window = match camera.projection {
             Projection::Perspective => flat(ahead, 2.0 * (camera.field_of_view.to_radians() / 2.0).tan()),
-            Projection::Orthographic(side) => flat(DVec3::ZERO, side * frame.scale),
+            Projection::Orthographic(side) => flat(DVec3::ZERO, side * space.scale),
             Projection::Fisheye([across, down]) => [
                 DVec3::ZERO,
                 DVec3::X * across / 360.0 / width,
@@ -45,11 +45,11 @@ impl Projector {
         };
         let lens = camera.lens.filter(|lens| lens.radius > 0.0).map(|lens| {
             [lens.radius, lens.focus.unwrap_or(camera.from.distance(camera.at))]
-                .map(|length| (length * frame.scale) as f32)
+                .map(|length| (length * space.scale) as f32)
         });
         Self {
             projection: camera.projection,
-            eye: frame.point(camera.from),
+            eye: space.point(camera.from),
             axes: [right, up, ahead].map(|axis| axis.as_vec3()),
             middle: view.size.map(|side| side as f32 / 2.0),
             window: window.map(|term| term.as_vec3()),
@@ -79,7 +79,7 @@ impl Projector {
     /// The origins and directions of the rays through film points, measured in pixels from the top
     /// left corner.
     #[inline(always)]
-    pub fn rays<S: Simd>(&self, [x, y]: [F32<S>; 2], numbers: Numbers<S>) -> (Vector<S>, Vector<S>) {
+    pub fn rays<S: Simd>(&self, [x, y]: [F32<S>; 2], sampler: Sampler<S>) -> (Vector<S>, Vector<S>) {
         let (x, y, [centre, across, down, twist]) = (x - self.middle[0], y - self.middle[1], self.window);
         let point = Vector::from(twist).mul_add(y, across).mul_add(x, Vector::from(down) * y) + centre;
         let [right, up, ahead] = [Vector::from(self.axes[0]), self.axes[1].into(), self.axes[2].into()];
@@ -95,7 +95,7 @@ impl Projector {
             }
         };
         let Some([radius, focus]) = self.lens else { return (origin, direction) };
-        let [u, v] = sample::disk(numbers.pair(Purpose::Lens));
+        let [u, v] = sampling::disk(sampler.pair(Dimension::Lens));
         // A fisheye is sharp on a sphere, since no plane lies ahead of all its rays.
         let (shift, distance) = if let Projection::Fisheye(_) = self.projection {
             let [first, second] = direction.tangents();

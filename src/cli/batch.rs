@@ -1,7 +1,7 @@
 //! Several scenes in one run. All are read before any is rendered, since the first one's picture
 //! must not replace a file of the last.
 
-use super::claims::{Claims, Owner};
+use super::claims::{Claimant, Claims};
 use super::destination::Origin;
 use super::failure::report;
 use super::job::Job;
@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 /// A scene that is waiting for its turn.
 pub struct Ticket {
-    pub owner: Owner,
+    pub owner: Claimant,
     /// What its picture is named after, if other scenes share its own name.
     pub alias: Option<OsString>,
     /// Kept only if it came through a pipe, so that memory does not grow with the scenes.

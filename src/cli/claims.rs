@@ -11,35 +11,35 @@ use std::rc::Rc;
 use twox_hash::XxHash3_128;
 
 /// A hash of a real path, since an animation may have a million.
-type Place = [u8; 16];
+type FileIdentity = [u8; 16];
 
 #[derive(PartialEq, Eq, Hash)]
-enum Input {
+enum ClaimedInput {
     /// By any of its names.
     Present(FileId),
     /// An output put here would be read by the same command next time.
-    Absent(Place),
+    Absent(FileIdentity),
 }
 
 /// What some outputs belong to, for messages. Two of one name are still two owners.
-pub type Owner = Rc<str>;
+pub type Claimant = Rc<str>;
 
 #[derive(Default)]
 pub struct Claims {
     /// With what messages call each.
-    inputs: HashMap<Input, String>,
-    outputs: HashMap<Place, Owner>,
+    inputs: HashMap<ClaimedInput, String>,
+    outputs: HashMap<FileIdentity, Claimant>,
 }
 
-fn place(path: &Path) -> Place {
+fn place(path: &Path) -> FileIdentity {
     let real = real_path(path).unwrap_or_else(|_| path.into()).into_os_string();
     let ignores_case = cfg!(any(windows, target_os = "macos"));
     let real = if ignores_case { real.to_ascii_lowercase() } else { real };
     XxHash3_128::oneshot(real.as_encoded_bytes()).to_le_bytes()
 }
 
-fn input(path: &Path) -> Input {
-    get_file_id(path).map_or_else(|_| Input::Absent(place(path)), Input::Present)
+fn input(path: &Path) -> ClaimedInput {
+    get_file_id(path).map_or_else(|_| ClaimedInput::Absent(place(path)), ClaimedInput::Present)
 }
 
 impl Claims {
@@ -54,7 +54,7 @@ impl Claims {
     }
 
     /// Takes all of these paths for `owner`, or none. An owner may ask for its own again.
-    pub fn write(&mut self, owner: &Owner, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    pub fn write(&mut self, owner: &Claimant, paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let mut places = HashSet::new();
         for path in paths.into_iter().filter(|path| !is_stream(path)) {
             let place = self.check(&path, Some(owner)).with_context(|| cannot_write(&path))?;
@@ -68,9 +68,11 @@ impl Claims {
         self.check(path, None).is_ok()
     }
 
-    fn check(&self, path: &Path, owner: Option<&Owner>) -> Result<Place> {
+    fn check(&self, path: &Path, owner: Option<&Claimant>) -> Result<FileIdentity> {
         let place = place(path);
-        if let Some(name) = self.inputs.get(&get_file_id(path).map_or(Input::Absent(place), Input::Present)) {
+        if let Some(name) =
+            self.inputs.get(&get_file_id(path).map_or(ClaimedInput::Absent(place), ClaimedInput::Present))
+        {
             bail!("that would replace {name}, which this run reads");
         }
         match self.outputs.get(&place) {

@@ -25,7 +25,7 @@ After Ctrl-C, SIGTERM or SIGHUP it dies of that signal.";
 /// graphics courses.
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP, arg_required_else_help = true, subcommand_negates_reqs = true)]
-pub struct Arguments {
+pub struct CommandLine {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
     #[command(flatten)]

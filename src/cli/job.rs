@@ -4,9 +4,9 @@ use super::arguments::{Reading, Settings};
 use super::claims::Claims;
 use super::failure::Usage;
 use super::load::{open, report_warnings};
-use super::sequence::Sequence;
 use anyhow::Result;
-use octaray::{Animation, Backend, Diagnostic, RayCounts, Region, SAMPLE_REVISION, Script};
+use octaray::part::{Header, Sequence};
+use octaray::{Animation, Backend, Diagnostic, RayCounts, Region, SAMPLE_REVISION, Script, Share};
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub struct Job {
 
 /// What a job has done so far.
 #[derive(Default)]
-pub struct Tally {
+pub struct JobStats {
     pub rays: RayCounts,
     /// Making pictures, which includes any parsing and building for them.
     pub busy: Duration,
@@ -61,17 +61,9 @@ impl Job {
         if *wanted.start() > last {
             return Err(Usage(format!("--frames starts after the last frame, which is {last}")).into());
         }
-        let (frames, crop, [width, height]) =
-            (*wanted.start()..=last.min(*wanted.end()), settings.crop, animation.view().size);
-        let is_inside = |crop: Region, axis: usize, side| {
-            crop.size[axis] > 0 && crop.corner[axis].saturating_add(crop.size[axis]) <= side
-        };
-        if crop.is_some_and(|crop| !is_inside(crop, 0, width) || !is_inside(crop, 1, height)) {
-            return Err(Usage(format!(
-                "the crop must have pixels, and lie inside the {width}x{height} image"
-            ))
-            .into());
-        }
+        let (frames, crop) = (*wanted.start()..=last.min(*wanted.end()), settings.crop);
+        crop.map_or(Ok(()), |crop| crop.check_crop_of(animation.view().size))
+            .map_err(|error| Usage(error.0))?;
         log::debug!("{primitives} primitives, {:?}", animation.view());
         Ok(Self {
             settings: format!("{overrides:?} {crop:?} {frames:?} {:?}", settings.turntable),
@@ -111,12 +103,29 @@ impl Job {
 
     /// Stands for everything that the pixels depend on, on the back end called `simd`. The job must
     /// have been surveyed, and not yet rendered.
-    pub fn digest(&self, simd: &str) -> String {
+    fn digest(&self, simd: &str) -> String {
         let script = self.animation.script().filter(|_| self.surveyed.is_some());
         let sources = self.sources.get_or_init(|| script.expect("surveyed, and not yet staged").digest());
         let all =
             format!("{sources} {} {SAMPLE_REVISION} {simd} {}", env!("CARGO_PKG_VERSION"), self.settings);
         format!("{:032x}", XxHash3_128::oneshot(all.as_bytes()))
+    }
+
+    /// What its parts begin with, on the back end called `simd`, which this machine need not have.
+    pub fn header(&self, simd: &str, share: Share, linear: bool) -> Header {
+        let sequence = self.sequence();
+        Header {
+            format_version: Header::FORMAT_VERSION,
+            simd: simd.into(),
+            digest: self.digest(simd),
+            shard: share.index,
+            shards: share.count,
+            crop: self.crop.map(|crop| [crop.corner, crop.size]),
+            moments: self.animation.moments(0).len(),
+            linear: linear && sequence.is_animation,
+            transparent: self.animation.view().transparent,
+            sequence,
+        }
     }
 
     pub fn is_blurred(&self) -> bool {

@@ -1,11 +1,4 @@
-//! Facts about this computer and this process.
-
-use sysinfo::{CpuRefreshKind, RefreshKind, System};
-
-pub fn processor() -> String {
-    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-    system.cpus().first().map_or("unknown", |processor| processor.brand().trim()).to_owned()
-}
+//! Facts about this process.
 
 /// The most memory that this process has held, in bytes. Only Linux tells.
 pub fn peak_memory() -> Option<u64> {

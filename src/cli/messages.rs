@@ -2,7 +2,7 @@
 
 use super::arguments::Common;
 use super::interrupt;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressStyle;
 use log::LevelFilter;
 use std::fmt::Arguments;
 use std::io::{IsTerminal, Write, stderr};
@@ -43,12 +43,12 @@ pub fn counted(count: u64, noun: &str) -> String {
 }
 
 /// A bar that appears on a terminal once the work has proved long, and goes when it is dropped.
-pub struct Progress {
+pub struct ProgressBar {
     started: Option<Instant>,
-    bar: OnceLock<ProgressBar>,
+    bar: OnceLock<indicatif::ProgressBar>,
 }
 
-impl Progress {
+impl ProgressBar {
     pub fn start() -> Self {
         let wanted = log::max_level() >= LevelFilter::Warn && stderr().is_terminal();
         Self { started: wanted.then(Instant::now), bar: OnceLock::new() }
@@ -64,7 +64,7 @@ impl Progress {
         if self.started.is_some_and(|started| started.elapsed() > PATIENCE) {
             let bar = self.bar.get_or_init(|| {
                 let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left");
-                ProgressBar::new(STEPS as u64).with_style(style.expect("a valid template"))
+                indicatif::ProgressBar::new(STEPS as u64).with_style(style.expect("a valid template"))
             });
             bar.set_position((share * STEPS) as u64);
         }

@@ -20,7 +20,6 @@ mod manual;
 mod memory;
 mod messages;
 mod naming;
-mod part;
 mod progressive;
 mod render;
 mod sequence;
@@ -35,14 +34,14 @@ use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use failure::Usage;
-use grammar::{Arguments, Subcommand};
+use grammar::{CommandLine, Subcommand};
 use octaray::Backend;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
-    let matches = Arguments::command().get_matches();
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches = CommandLine::command().get_matches();
+    let arguments = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     messages::start(&arguments.common);
     let status =
         dispatch(arguments, &matches).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS);
@@ -63,13 +62,13 @@ fn refuse_misplaced_flags(matches: &ArgMatches) -> Result<(), Usage> {
         !flag.is_global_set()
             && matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
     };
-    if Arguments::command().get_arguments().any(is_misplaced) {
+    if CommandLine::command().get_arguments().any(is_misplaced) {
         return Err(Usage(format!("`{subcommand}` must come before its scenes and flags")));
     }
     Ok(())
 }
 
-fn dispatch(Arguments { subcommand, render, common }: Arguments, matches: &ArgMatches) -> Result<()> {
+fn dispatch(CommandLine { subcommand, render, common }: CommandLine, matches: &ArgMatches) -> Result<()> {
     refuse_misplaced_flags(matches)?;
     interrupt::install()?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from));
@@ -90,7 +89,7 @@ fn dispatch(Arguments { subcommand, render, common }: Arguments, matches: &ArgMa
         Some(Subcommand::Submit(submit)) => {
             submit.run(&common, matches.subcommand().map_or(matches, |found| found.1))
         }
-        Some(Subcommand::Completions { shell }) => manual::completions(shell, Arguments::command()),
-        Some(Subcommand::Man) => manual::man_page(Arguments::command()),
+        Some(Subcommand::Completions { shell }) => manual::completions(shell, CommandLine::command()),
+        Some(Subcommand::Man) => manual::man_page(CommandLine::command()),
     }
 }

@@ -1,11 +1,12 @@
 //! Settles each scene's output. A default name that is taken steps aside, and any other is refused.
 
-use super::claims::{Claims, Owner};
+use super::claims::{Claimant, Claims};
 use super::destination::{Destination, Origin};
 use super::job::Job;
 use super::messages::mention;
-use super::sequence::Sequence;
+use super::sequence::SequenceOutput;
 use anyhow::Result;
+use octaray::part::Sequence;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
@@ -18,17 +19,21 @@ pub struct Wish {
 
 impl Wish {
     /// Takes them just as they are named, or fails.
-    pub fn take(&self, owner: &Owner, claims: &mut Claims) -> Result<()> {
+    pub fn take(&self, owner: &Claimant, claims: &mut Claims) -> Result<()> {
         self.take_at(&self.destination, owner, claims)
     }
 
-    fn take_at(&self, destination: &Destination, owner: &Owner, claims: &mut Claims) -> Result<()> {
+    fn take_at(&self, destination: &Destination, owner: &Claimant, claims: &mut Claims) -> Result<()> {
         self.sequence.paths(destination).try_for_each(|path| destination.check_reach(&path))?;
         claims.write(owner, self.sequence.paths(destination))
     }
 
     /// Takes them or, if it may, other names. It then gives the reason too.
-    pub fn settle(&self, owner: &Owner, claims: &mut Claims) -> Result<(Destination, Option<anyhow::Error>)> {
+    pub fn settle(
+        &self,
+        owner: &Claimant,
+        claims: &mut Claims,
+    ) -> Result<(Destination, Option<anyhow::Error>)> {
         let at = |path: &Path| Destination { path: path.into(), ..self.destination.clone() };
         match self.take(owner, claims) {
             Ok(()) => Ok((self.destination.clone(), None)),
@@ -41,7 +46,7 @@ impl Wish {
     }
 
     /// Settles where a job's output goes, and tells the user of any change.
-    pub fn grant(&self, job: &mut Job, owner: &Owner, claims: &mut Claims) -> Result<Destination> {
+    pub fn grant(&self, job: &mut Job, owner: &Claimant, claims: &mut Claims) -> Result<Destination> {
         // Finding the later frames' files takes time, and only a file that exists can be lost.
         if self.sequence.paths(&self.destination).any(|path| path.is_file()) {
             job.survey(claims);

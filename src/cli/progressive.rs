@@ -3,19 +3,20 @@
 use super::claims::Claims;
 use super::destination::Destination;
 use super::interrupt;
-use super::job::{Job, Tally};
-use super::messages::{Progress, counted, mention};
-use super::part::{Header, Part, PartWriter};
-use super::sink::{protected, write_to};
-use super::state::State;
+use super::job::{Job, JobStats};
+use super::messages::{ProgressBar, counted, mention};
+use super::sink::{Sink, protected, write_to};
+use super::state::{State, with_time};
 use anyhow::Result;
-use octaray::{Blur, Exposure, Integrator, RenderError, Share, View, limits};
+use octaray::part::{Header, Part, PartWriter};
+use octaray::{Blur, Exposure, Integrator, RenderError, Share, limits};
+use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Default)]
-pub struct Budget {
+pub struct TimeBudget {
     pub time: Option<Duration>,
     /// Whether only the time ends it.
     pub is_open_ended: bool,
@@ -30,47 +31,47 @@ pub fn suits(job: &Job) -> bool {
 
 /// What is kept of the moments of a shutter that are finished.
 pub trait Earlier {
-    fn add(&mut self, exposure: &Exposure, view: &View) -> Result<()>;
+    fn add(&mut self, exposure: &Exposure) -> io::Result<()>;
     /// Begins a saved state with them.
-    fn store(&mut self, path: &Path, header: &Header) -> Result<PartWriter>;
+    fn store(&mut self, path: &Path, header: &Header) -> io::Result<PartWriter<Sink>>;
     /// Takes in all but the last record of a saved state, and says how many moments they are.
-    fn restore(&mut self, state: &mut Part) -> Result<usize>;
+    fn restore(&mut self, state: &mut Part) -> io::Result<usize>;
 }
 
 /// A whole render needs only their sum.
 impl Earlier for Blur {
-    fn add(&mut self, exposure: &Exposure, _: &View) -> Result<()> {
+    fn add(&mut self, exposure: &Exposure) -> io::Result<()> {
         Blur::add(self, &exposure.linear_image());
         Ok(())
     }
 
-    fn store(&mut self, path: &Path, header: &Header) -> Result<PartWriter> {
+    fn store(&mut self, path: &Path, header: &Header) -> io::Result<PartWriter<Sink>> {
         let mut state = PartWriter::new(path, header);
         if self.count() > 0 {
-            state.add(None, |stream| self.write(stream))?;
+            state.add(|stream| self.write(stream))?;
         }
         Ok(state)
     }
 
-    fn restore(&mut self, state: &mut Part) -> Result<usize> {
+    fn restore(&mut self, state: &mut Part) -> io::Result<usize> {
         if state.records > 1 {
-            *self = state.next_record(|_, bytes| Ok(Blur::read(bytes)?))?;
+            *self = state.next_record(Blur::read)?;
         }
         Ok(self.count() as usize)
     }
 }
 
 /// A shard writes each to its part.
-impl Earlier for PartWriter {
-    fn add(&mut self, exposure: &Exposure, view: &View) -> Result<()> {
-        self.add_exposure(exposure, view)
+impl Earlier for PartWriter<Sink> {
+    fn add(&mut self, exposure: &Exposure) -> io::Result<()> {
+        self.add_film(exposure.film())
     }
 
-    fn store(&mut self, path: &Path, _: &Header) -> Result<PartWriter> {
+    fn store(&mut self, path: &Path, _: &Header) -> io::Result<PartWriter<Sink>> {
         self.copy_to(path)
     }
 
-    fn restore(&mut self, state: &mut Part) -> Result<usize> {
+    fn restore(&mut self, state: &mut Part) -> io::Result<usize> {
         let moments = state.records.saturating_sub(1);
         self.add_from(state, moments).map(|()| moments)
     }
@@ -87,7 +88,6 @@ fn reached(finished_moments: usize, exposure: &Exposure) -> String {
 /// The moment that a render had reached when it ended.
 pub struct Latest {
     pub exposure: Exposure,
-    pub view: View,
     /// An error if it was interrupted, in which case its state has been saved.
     pub outcome: Result<(), RenderError>,
 }
@@ -98,10 +98,10 @@ pub fn expose(
     job: &mut Job,
     state: &mut State,
     earlier: &mut impl Earlier,
-    budget: Budget,
-    tally: &mut Tally,
+    budget: TimeBudget,
+    stats: &mut JobStats,
 ) -> Result<Latest> {
-    let (moments, mut saved, bar) = (job.animation.moments(0), state.find(), Progress::start());
+    let (moments, mut saved, bar) = (job.animation.moments(0), state.find(), ProgressBar::start());
     let mut done = saved.as_mut().map_or(Ok(0), |saved| earlier.restore(saved))?.min(moments.len() - 1);
     interrupt::at_once(|| job.animation.stage(moments[done]).map(drop))?;
     let start = Instant::now();
@@ -112,7 +112,7 @@ pub fn expose(
         }
         let (mut exposure, mut outcome) = (Exposure::new(&view, job.crop, state.header.share())?, Ok(()));
         if let Some(mut saved) = saved.take() {
-            saved.next_record(|_, bytes| Ok(exposure.read(bytes)?))?;
+            saved.next_record(|bytes| exposure.read(bytes))?;
             mention(format_args!("resuming from {}, at {}", saved.path.display(), reached(done, &exposure)));
         }
         while !exposure.is_complete() && outcome.is_ok() {
@@ -127,7 +127,7 @@ pub fn expose(
             outcome = exposure.advance(world, Some(&report));
             let write = |path: &Path, header: &Header| {
                 let mut state = earlier.store(path, header)?;
-                state.add_exposure(&exposure, &view).and_then(|()| state.finish())
+                state.add_film(exposure.film()).and_then(|()| state.finish())
             };
             match outcome {
                 Err(RenderError::Cancelled) if interrupt::requested() => state.save(write)?,
@@ -142,11 +142,11 @@ pub fn expose(
                 }
             }
         }
-        (tally.rays, done) = (tally.rays + exposure.rays(), done + 1);
+        (stats.rays, done) = (stats.rays + exposure.rays(), done + 1);
         if outcome.is_err() || done == moments.len() {
-            return Ok(Latest { exposure, view, outcome });
+            return Ok(Latest { exposure, outcome });
         }
-        earlier.add(&exposure, &view)?;
+        earlier.add(&exposure)?;
     }
 }
 
@@ -154,22 +154,23 @@ pub fn expose(
 pub fn render(
     job: &mut Job,
     destination: &Destination,
-    budget: Budget,
+    budget: TimeBudget,
     claims: &Claims,
-    tally: &mut Tally,
+    stats: &mut JobStats,
 ) -> Result<()> {
     let (start, linear) = (Instant::now(), destination.format.holds_floats());
-    let header = Header::new(job, Share::WHOLE, false).with_time(budget.time, budget.is_open_ended);
+    let header =
+        with_time(job.header(job.backend.name(), Share::WHOLE, false), budget.time, budget.is_open_ended);
     let (mut state, mut blur) = (State::beside(destination, header, claims), Blur::default());
     protected(&destination.path, || {
-        let Latest { exposure, outcome, .. } = expose(job, &mut state, &mut blur, budget, tally)?;
+        let Latest { exposure, outcome } = expose(job, &mut state, &mut blur, budget, stats)?;
         let moments = blur.count();
         // A moment that has barely begun would only darken the others.
         if moments > 0 && exposure.samples() > 0 {
             Blur::add(&mut blur, &exposure.linear_image());
         }
         let image = exposure.finish(blur.finish().unwrap_or_else(|| exposure.linear_image()), linear);
-        (tally.samples, tally.busy) = (exposure.samples(), start.elapsed());
+        (stats.samples, stats.busy) = (exposure.samples(), start.elapsed());
         let write = |path: &Path| write_to(path, |stream| image.encode(destination.format, stream));
         if outcome.is_ok() {
             write(&destination.path)?;

@@ -6,14 +6,15 @@ use super::claims::Claims;
 use super::cluster::render_shard;
 use super::destination::Destination;
 use super::failure::{Reported, Usage, each_scene};
-use super::job::{Job, Tally};
+use super::job::{Job, JobStats};
 use super::memory;
-use super::messages::{Progress, mention};
+use super::messages::{ProgressBar, mention};
 use super::naming::Wish;
-use super::progressive::{self, Budget};
-use super::sequence::Sequence;
+use super::progressive::{self, TimeBudget};
+use super::sequence::SequenceOutput;
 use super::summary::Summary;
 use anyhow::Result;
+use octaray::part::Sequence;
 use octaray::{Backend, Options, Rendering, Share};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -114,7 +115,7 @@ impl Render {
         };
         Ok(Wish {
             destination,
-            sequence: if self.shard.is_some() { Sequence::ONE_FILE } else { job.sequence() },
+            sequence: if self.shard.is_some() { Sequence::STILL } else { job.sequence() },
         })
     }
 
@@ -133,45 +134,45 @@ impl Render {
             job.vet(claims)?;
         }
         job.warn()?;
-        let mut tally = Tally { samples: job.animation.view().samples_taken(), ..Tally::default() };
+        let mut stats = JobStats { samples: job.animation.view().samples_taken(), ..JobStats::default() };
         let read = Instant::now();
         log::info!("reading took {:.2?}", read - start);
 
         if let Some(share) = self.shard {
-            render_shard(job, share, destination, claims, &mut tally)?;
+            render_shard(job, share, destination, claims, &mut stats)?;
         } else if is_gradual {
             let is_open_ended = self.time.is_some() && self.settings.overrides.spp.is_none();
             progressive::render(
                 job,
                 destination,
-                Budget { time: self.time, is_open_ended },
+                TimeBudget { time: self.time, is_open_ended },
                 claims,
-                &mut tally,
+                &mut stats,
             )?;
         } else {
-            render_frames(job, destination, &mut tally)?;
+            render_frames(job, destination, &mut stats)?;
         }
         let spent = job.animation.spent();
-        let rendering = tally.busy.saturating_sub(spent.parsing + spent.building);
+        let rendering = stats.busy.saturating_sub(spent.parsing + spent.building);
         let phases = [
             read - start + spent.parsing,
             spent.building,
             rendering,
-            read.elapsed().saturating_sub(tally.busy),
+            read.elapsed().saturating_sub(stats.busy),
         ];
         log::info!("parsing, building, rendering and writing took {phases:.2?}");
-        Ok(Summary { tally, phases })
+        Ok(Summary { stats, phases })
     }
 }
 
-fn render_frames(job: &mut Job, destination: &Destination, tally: &mut Tally) -> Result<()> {
-    let (sequence, bar, linear) = (job.sequence(), Progress::start(), destination.format.holds_floats());
+fn render_frames(job: &mut Job, destination: &Destination, stats: &mut JobStats) -> Result<()> {
+    let (sequence, bar, linear) = (job.sequence(), ProgressBar::start(), destination.format.holds_floats());
     sequence.write(destination, |frame| {
         let (begun, done) = (Instant::now(), f64::from(frame - sequence.frames.start()));
         let progress = |share: f64| bar.report((done + share) / f64::from(sequence.count()));
         let options = Options { crop: job.crop, linear, progress: Some(&progress) };
         let Rendering { image, rays } = job.animation.render(frame, &options)?;
-        (tally.rays, tally.busy) = (tally.rays + rays, tally.busy + begun.elapsed());
+        (stats.rays, stats.busy) = (stats.rays + rays, stats.busy + begun.elapsed());
         log::info!("frame {frame} took {:.2?} to build and render", begun.elapsed());
         job.warn().map(|()| image)
     })

@@ -6,48 +6,37 @@ use super::interrupt;
 use super::messages::{counted, mention};
 use super::sink::{Sink, cannot_write, check_destination, protected, write_to};
 use anyhow::{Context, Result};
+use octaray::part::Sequence;
 use octaray::{Image, Movie, real_path};
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-/// The frames that are to be written.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Sequence {
-    pub frames: RangeInclusive<u32>,
-    pub rate: f64,
-    /// Whether they come from an animation, however few are wanted.
-    pub is_animation: bool,
+pub trait SequenceOutput {
+    /// Every file that it writes.
+    fn paths(&self, destination: &Destination) -> impl DoubleEndedIterator<Item = PathBuf>;
+    /// The file or files, for a message.
+    fn name(&self, destination: &Destination) -> String;
+    /// Finds what would stop the writing, before the work is done.
+    fn check(&self, destination: &Destination, transparent: bool) -> Result<()>;
+    /// Asks for each frame in turn, and writes it before asking for the next.
+    fn write(&self, destination: &Destination, picture: impl FnMut(u32) -> Result<Image>) -> Result<()>;
 }
 
-impl Sequence {
-    pub const ONE_FILE: Self = Self { frames: 0..=0, rate: 1.0, is_animation: false };
-
-    pub fn count(&self) -> u32 {
-        self.frames.end().saturating_sub(*self.frames.start()).saturating_add(1)
-    }
-
-    fn is_numbered(&self, destination: &Destination) -> bool {
-        self.is_animation && !destination.format.is_movie() && !destination.is_stream()
-    }
-
-    /// Every file that it writes.
-    pub fn paths(&self, destination: &Destination) -> impl DoubleEndedIterator<Item = PathBuf> {
-        let is_numbered = self.is_numbered(destination);
+impl SequenceOutput for Sequence {
+    fn paths(&self, destination: &Destination) -> impl DoubleEndedIterator<Item = PathBuf> {
+        let is_numbered = is_numbered(self, destination);
         let frames = if is_numbered { self.frames.clone() } else { 0..=0 };
         frames.map(
             move |frame| if is_numbered { destination.for_frame(frame) } else { destination.path.clone() },
         )
     }
 
-    /// The file or files, for a message.
-    pub fn name(&self, destination: &Destination) -> String {
+    fn name(&self, destination: &Destination) -> String {
         let mut paths = self.paths(destination);
         let ends = [paths.next(), paths.next_back()].into_iter().flatten();
         ends.map(|path| path.display().to_string()).collect::<Vec<_>>().join(" to ")
     }
 
-    /// Finds what would stop the writing, before the work is done.
-    pub fn check(&self, destination: &Destination, transparent: bool) -> Result<()> {
+    fn check(&self, destination: &Destination, transparent: bool) -> Result<()> {
         if transparent && !destination.format.holds_alpha() {
             let format = destination.format.extension();
             return Err(
@@ -57,42 +46,41 @@ impl Sequence {
         self.paths(destination).take(1).try_for_each(|path| check_destination(&path))
     }
 
-    /// Asks for each frame in turn, and writes it before asking for the next.
-    pub fn write(
-        &self,
-        destination: &Destination,
-        mut picture: impl FnMut(u32) -> Result<Image>,
-    ) -> Result<()> {
-        if self.is_animation && !self.is_numbered(destination) {
-            return protected(&destination.path, || self.write_movie(destination, picture));
+    fn write(&self, destination: &Destination, mut picture: impl FnMut(u32) -> Result<Image>) -> Result<()> {
+        if self.is_animation && !is_numbered(self, destination) {
+            return protected(&destination.path, || write_movie(self, destination, picture));
         }
         self.frames.clone().zip(self.paths(destination)).try_for_each(|(frame, path)| {
             let image = picture(frame)?;
             write_to(&path, |stream| image.encode(destination.format, stream))
         })
     }
+}
 
-    fn write_movie(
-        &self,
-        destination: &Destination,
-        mut picture: impl FnMut(u32) -> Result<Image>,
-    ) -> Result<()> {
-        let failed = || cannot_write(&destination.path);
-        let mut sink = Sink::open(&destination.path).with_context(failed)?;
-        let mut movie = Movie::new(destination.format, self.count(), self.rate, &mut sink);
-        for (finished, frame) in (0..).zip(self.frames.clone()) {
-            match interrupt::check().map_err(Into::into).and_then(|()| picture(frame)) {
-                Ok(image) => movie.add(&image).with_context(failed)?,
-                Err(error) if finished > 0 && interrupt::is_interruption(&error) => {
-                    let kept = movie.stop().and_then(|()| keep_partial(sink, destination, finished));
-                    return kept.with_context(failed).and(Err(error));
-                }
-                Err(error) => return Err(error),
+fn is_numbered(sequence: &Sequence, destination: &Destination) -> bool {
+    sequence.is_animation && !destination.format.is_movie() && !destination.is_stream()
+}
+
+fn write_movie(
+    sequence: &Sequence,
+    destination: &Destination,
+    mut picture: impl FnMut(u32) -> Result<Image>,
+) -> Result<()> {
+    let failed = || cannot_write(&destination.path);
+    let mut sink = Sink::open(&destination.path).with_context(failed)?;
+    let mut movie = Movie::new(destination.format, sequence.count(), sequence.rate, &mut sink);
+    for (finished, frame) in (0..).zip(sequence.frames.clone()) {
+        match interrupt::check().map_err(Into::into).and_then(|()| picture(frame)) {
+            Ok(image) => movie.add(&image).with_context(failed)?,
+            Err(error) if finished > 0 && interrupt::is_interruption(&error) => {
+                let kept = movie.stop().and_then(|()| keep_partial(sink, destination, finished));
+                return kept.with_context(failed).and(Err(error));
             }
+            Err(error) => return Err(error),
         }
-        movie.finish().with_context(failed)?;
-        sink.finish().with_context(failed)
     }
+    movie.finish().with_context(failed)?;
+    sink.finish().with_context(failed)
 }
 
 /// Gives a movie that was stopped a name of its own. Its frames are kept nowhere else, so that is

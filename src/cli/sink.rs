@@ -4,6 +4,7 @@ use super::interrupt;
 use super::litter::Litter;
 use super::load::is_standard_stream;
 use anyhow::{Context, Result};
+use octaray::part::PartFile;
 use octaray::{Draft, check_writable};
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::Path;
@@ -43,6 +44,20 @@ impl Sink {
             Self::StandardOutput(stream) => stream,
             Self::File { draft, .. } => draft,
         }
+    }
+}
+
+impl PartFile for Sink {
+    fn create(path: &Path) -> io::Result<Self> {
+        Self::open(path)
+    }
+
+    fn temporary_path(&self) -> Option<&Path> {
+        if let Self::File { draft, .. } = self { draft.temporary_path() } else { None }
+    }
+
+    fn finish(self) -> io::Result<()> {
+        self.finish()
     }
 }
 

@@ -3,8 +3,8 @@
 use super::claims::Claims;
 use super::destination::Destination;
 use super::messages::mention;
-use super::part::{Header, Part};
-use anyhow::Result;
+use octaray::part::{Header, Part};
+use std::io::Result;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use twox_hash::XxHash3_128;
@@ -20,6 +20,20 @@ pub struct State {
     /// For when something else has the usual name. No other render has this one.
     spare: Option<PathBuf>,
     due: Instant,
+}
+
+/// Marks a render that `--time` may end, or that only it can.
+pub fn with_time(mut header: Header, time: Option<Duration>, is_open_ended: bool) -> Header {
+    header.digest.extend(is_open_ended.then_some("-open"));
+    header.digest.extend(time.map(|time| format!("+{}", time.as_secs_f64())));
+    header
+}
+
+/// Whether two renders draw the same samples, though perhaps for different times.
+fn has_same_samples(first: &Header, second: &Header) -> bool {
+    let timeless =
+        |header: &Header| Header { digest: header.digest.split('+').take(1).collect(), ..header.clone() };
+    timeless(first) == timeless(second)
 }
 
 impl State {
@@ -41,7 +55,7 @@ impl State {
     pub fn find(&self) -> Option<Part> {
         let mut problem = None;
         for path in self.files() {
-            let why = match Header::of(path).map(|header| header.has_samples_of(&self.header)) {
+            let why = match Header::of(path).map(|header| has_same_samples(&header, &self.header)) {
                 Ok(false) => "is from another scene, other settings or another version",
                 _ => match Part::open(path) {
                     Ok(part) => return Some(part),
@@ -79,7 +93,7 @@ impl State {
     /// `--time` is finished only if no sample is left to take.
     pub fn forget(&self, has_every_sample: bool) {
         let is_finished = |header: Header| {
-            header == self.header || (has_every_sample && header.has_samples_of(&self.header))
+            header == self.header || (has_every_sample && has_same_samples(&header, &self.header))
         };
         for path in self.files() {
             if Some(path) == self.spare.as_deref() || Header::of(path).is_ok_and(is_finished) {

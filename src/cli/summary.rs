@@ -1,7 +1,7 @@
 //! What is said of a finished render.
 
 use super::destination::Destination;
-use super::job::{Job, Tally};
+use super::job::{Job, JobStats};
 use super::machine::peak_memory;
 use super::messages::{counted, mention};
 use super::sink::print;
@@ -9,7 +9,7 @@ use anyhow::Result;
 use std::time::Duration;
 
 pub struct Summary {
-    pub tally: Tally,
+    pub stats: JobStats,
     /// Parsing, building, rendering and writing.
     pub phases: [Duration; 4],
 }
@@ -22,10 +22,10 @@ impl Summary {
     pub fn print_json(&self, job: &Job, destination: &Destination) -> Result<()> {
         let [parse_ms, build_ms, render_ms, write_ms] =
             self.phases.map(|phase| phase.as_micros() as f64 / 1e3);
-        let ([width, height], frames, rays) = (size(job), job.sequence().count(), self.tally.rays);
+        let ([width, height], frames, rays) = (size(job), job.sequence().count(), self.stats.rays);
         print(serde_json::json!({
             "output": destination.path.to_string_lossy(), "width": width, "height": height, "frames": frames,
-            "spp": self.tally.samples, "primitives": job.primitives,
+            "spp": self.stats.samples, "primitives": job.primitives,
             "threads": rayon::current_num_threads(), "simd": job.backend.name(),
             "rays": rays.total(), "camera_rays": rays.camera, "shadow_rays": rays.shadow, "bounce_rays": rays.bounce,
             "parse_ms": parse_ms, "build_ms": build_ms, "render_ms": render_ms, "write_ms": write_ms,
@@ -35,7 +35,7 @@ impl Summary {
 
     /// `name` is of what was written.
     pub fn mention(&self, job: &Job, name: &str) {
-        if self.tally.was_finished {
+        if self.stats.was_finished {
             return mention(format_args!("{name} is finished already"));
         }
         let ([width, height], [_, _, rendering, _]) = (size(job), self.phases);
@@ -44,10 +44,10 @@ impl Summary {
         mention(format_args!(
             "{name}: {width}x{height}{}{}, {}, {:.1?}, {:.1} Mrays/s ({}, {})",
             several(job.sequence().count(), "frames"),
-            several(self.tally.samples, "samples"),
+            several(self.stats.samples, "samples"),
             counted(job.primitives, "primitive"),
             self.phases.iter().sum::<Duration>(),
-            self.tally.rays.total() as f64 / rendering.as_micros().max(1) as f64,
+            self.stats.rays.total() as f64 / rendering.as_micros().max(1) as f64,
             counted(rayon::current_num_threads() as u64, "thread"),
             job.backend,
         ));

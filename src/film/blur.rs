@@ -1,7 +1,7 @@
 //! The average of several pictures.
 
-use super::image::{Image, Pixels};
 use super::words::{read_words, write_words};
+use crate::image::{Image, Pixels};
 use std::io::{self, Read, Write};
 
 /// Averages linear pictures of one size, such as the moments of one frame.

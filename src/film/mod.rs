@@ -1,14 +1,20 @@
-//! Finished pixels.
+//! The film: it accumulates samples in named channels, and turns them into images.
 
+mod adaptation;
 mod blur;
-mod difference;
-mod image;
-mod open;
+mod canvas;
+mod channels;
+mod layout;
+pub mod part;
+mod stored;
+mod sums;
+mod tile;
+mod tone;
 mod words;
 
 pub use blur::Blur;
-pub use difference::Difference;
-pub(crate) use difference::heat;
-pub use image::{Image, Pixels, Region};
-pub(crate) use image::{to_byte, to_bytes};
-pub(crate) use words::{read_words, write_words};
+pub(crate) use canvas::Canvas;
+pub use channels::Channels;
+pub(crate) use layout::{BLOCKS, TILE_PACKETS, TileLayout, end_of_pass};
+pub use sums::{Film, Share};
+pub(crate) use tile::{BlockSums, FilmTile, SampleIds};

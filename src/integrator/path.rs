@@ -1,269 +1,213 @@
 //! The physical integrators. The direct ones are paths that end at their first surface.
 
-use super::queue::{History, Paths};
-use super::stage::{Points, Stage};
-use super::{Tally, Transport};
-use crate::math::{DEAD, MISS, Vector};
-use crate::sample::Purpose;
+use super::direct::{Reflectance, Shadowing};
+use super::mis::Mis;
+use super::points::ShadingPoints;
+use super::queue::{PathHistory, PathState};
+use super::wavefront::{Wavefront, WavefrontIntegrator};
+use crate::bsdf::{Bsdf, BsdfInput, MediumStack, ShadingFrame};
+use crate::film::FilmTile;
+use crate::light::LightSampler;
+use crate::sampling::Dimension;
 use crate::scene::{Integrator, LightSampling, View, limits};
-use crate::shade::{Emitters, Media, Scatter};
-use crate::simd::{F32, Mask, Simd, vectorized};
+use octaray_core::math::Vector;
+use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
 #[derive(Default)]
-pub struct PathTracer<S: Simd> {
-    /// One for each of the stage's points.
-    scatters: Vec<Scatter<S>>,
+pub struct PathIntegrator<S: Simd> {
+    /// One for each packet of points.
+    bsdfs: Vec<Bsdf<S>>,
 }
 
-/// How the two ways of finding a light share the credit.
-#[derive(Clone, Copy)]
-struct Credit {
-    sampling: LightSampling,
-    light_samples: f32,
-}
+/// The points' BSDFs, and the share of the credit that light samples get.
+struct WeightedBsdfs<'a, S: Simd>(&'a [Bsdf<S>], Mis);
 
-impl Credit {
-    fn of(view: &View) -> Self {
-        let sampling =
-            if view.integrator == Integrator::PathTracer { view.light_sampling } else { LightSampling::On };
-        Self { sampling, light_samples: view.light_samples as f32 }
-    }
-
-    /// The share of a bounce that finds a light, by Veach's power heuristic. A density of zero means
-    /// that the other way could not have found it.
+impl<S: Simd> Reflectance<S> for WeightedBsdfs<'_, S> {
     #[inline(always)]
-    fn for_bounce<S: Simd>(self, bounce: F32<S>, light: F32<S>) -> F32<S> {
-        let alone = bounce.at_most(0.0) | light.at_most(0.0);
-        let ratio = light * self.light_samples / bounce;
-        match self.sampling {
-            LightSampling::Off => 1.0.into(),
-            LightSampling::On => F32::splat(1.0).only(alone),
-            LightSampling::Multiple => alone.select(1.0.into(), ratio.mul_add(ratio, 1.0).reciprocal()),
-        }
-    }
-
-    /// The share of a ray that is aimed at a light.
-    #[inline(always)]
-    fn for_aim<S: Simd>(self, bounce: F32<S>, light: F32<S>) -> F32<S> {
-        let (alone, ratio) = (light.at_most(0.0), bounce / (light * self.light_samples));
-        match self.sampling {
-            LightSampling::Off => F32::splat(1.0).only(alone),
-            LightSampling::On => 1.0.into(),
-            LightSampling::Multiple => alone.select(1.0.into(), ratio.mul_add(ratio, 1.0).reciprocal()),
-        }
+    fn reflect(
+        &self,
+        index: usize,
+        points: &mut ShadingPoints<S>,
+        _: &PathState<S>,
+        wi: Vector<S>,
+        share: f32,
+    ) -> Mask<S> {
+        let (value, pdf) = self.0[index].eval_and_pdf(wi);
+        points.contribution *= value * (self.1.for_light(pdf, points.light_pdf) * share);
+        points.contribution.largest().greater(0.0)
     }
 }
 
-/// One group of lights, or the sky after the last.
-#[derive(Clone, Copy)]
-struct Aim<'a> {
-    emitters: &'a Emitters,
-    group: usize,
-    part: u32,
-    parts: u32,
-}
-
-impl<S: Simd> Transport<S> for PathTracer<S> {
-    fn advance(&mut self, stage: &mut Stage<S>, tally: &mut Tally<S>) {
-        let (world, view) = (stage.world, stage.view);
-        let goes_on = view.integrator == Integrator::PathTracer;
-        let emitters = world.emitters(view.integrator);
-        stage.find_points();
-        if !world.sky.is_black() {
-            add_sky(stage, tally);
-        }
-        self.arrive(stage, emitters, tally);
-        // With no bounce to find it by, even a plain sky must be aimed at.
-        let aims_at_sky =
-            world.sky.is_sampled() || (view.integrator == Integrator::Direct && !world.sky.is_black());
-        for group in 0..emitters.group_count() + usize::from(aims_at_sky) {
-            let is_random = group == emitters.group_count() || emitters.is_random(group);
-            let parts = if is_random { view.light_samples } else { 1 };
-            match emitters.quad(group) {
-                Some(_) if Credit::of(view).sampling == LightSampling::Off => {}
-                Some(quad) if view.integrator == Integrator::AnalyticDirect => vectorized!(S, {
-                    for Points { radiance, contact, look, .. } in &mut stage.points[..stage.point_count] {
-                        *radiance += look.diffuse * quad.unshadowed(contact.position, contact.shading_normal);
-                    }
-                }),
-                _ => (0..parts).for_each(|part| self.light(stage, Aim { emitters, group, part, parts })),
-            }
-        }
+impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
+    fn advance(&mut self, wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>) {
+        let (view, mis) = (wavefront.view, Mis::of(wavefront.view));
+        let lights = wavefront.world.light_sampler(view.integrator);
+        wavefront.find_points();
+        wavefront.record_aovs(film);
+        wavefront.each_escape(
+            true,
+            #[inline(always)]
+            |paths, mut lanes, radiance, pdf| {
+                if view.transparent {
+                    lanes &= paths.history.depth.greater(0.0);
+                }
+                deposit(film, paths, lanes, radiance * mis.for_bounce(paths.history.pdf, pdf));
+            },
+        );
+        self.arrive(wavefront, lights, film);
+        self.sample_lights(wavefront, lights);
         vectorized!(S, {
-            for (points, packet) in
-                stage.points[..stage.point_count].iter().map(|points| (points, points.packet))
-            {
-                let (paths, hit) = (&stage.queue.paths[packet], stage.queue.packets()[packet].has_hit());
-                add_light(tally, paths, hit, points.radiance);
+            for ShadingPoints { packet, radiance, .. } in &wavefront.points[..wavefront.point_count] {
+                deposit(
+                    film,
+                    &wavefront.queue.paths[*packet],
+                    wavefront.queue.packets()[*packet].has_hit(),
+                    *radiance,
+                );
             }
         });
-        if goes_on {
-            self.bounce(stage);
+        if view.integrator == Integrator::PathTracer {
+            self.bounce(wavefront);
         }
-        stage.move_on();
+        wavefront.move_on();
     }
 }
 
 /// Leaves out what rounding or a negative colour has made into no light at all.
 #[inline(always)]
-fn add_light<S: Simd>(tally: &mut Tally<S>, paths: &Paths<S>, lanes: Mask<S>, radiance: Vector<S>) {
-    let light = radiance * paths.weight;
+fn deposit<S: Simd>(film: &mut FilmTile<S>, paths: &PathState<S>, lanes: Mask<S>, radiance: Vector<S>) {
+    let light = radiance * paths.throughput;
     let light = Vector([light[0].clamp(0.0, 1e30), light[1].clamp(0.0, 1e30), light[2].clamp(0.0, 1e30)]);
-    tally.add(paths, lanes & light.largest().greater(0.0), light);
+    film.add(0, paths.samples, lanes & light.largest().greater(0.0), light);
 }
 
-fn add_sky<S: Simd>(stage: &Stage<S>, tally: &mut Tally<S>) {
-    let (sky, credit) = (&stage.world.sky, Credit::of(stage.view));
-    vectorized!(S, {
-        for (packet, paths) in stage.queue.packets().iter().zip(&stage.queue.paths) {
-            let mut escapes = packet.live() & !packet.has_hit();
-            if stage.view.transparent {
-                escapes &= paths.history.count.greater(0.0);
-            }
-            if escapes.any() {
-                let (radiance, density) = sky.seen(packet.direction, true);
-                add_light(
-                    tally,
-                    paths,
-                    escapes,
-                    radiance * credit.for_bounce(paths.history.density, density),
-                );
-            }
-        }
-    });
-}
-
-impl<S: Simd> PathTracer<S> {
+impl<S: Simd> PathIntegrator<S> {
     /// Takes the light that each surface gives off, and works out how it scatters.
-    fn arrive(&mut self, stage: &mut Stage<S>, emitters: &Emitters, tally: &mut Tally<S>) {
-        let (view, materials, credit) = (stage.view, &stage.world.materials, Credit::of(stage.view));
-        self.scatters.resize(self.scatters.len().max(stage.point_count), Scatter::default());
+    fn arrive(&mut self, wavefront: &mut Wavefront<S>, lights: &LightSampler, film: &mut FilmTile<S>) {
+        let (view, has_glass, mis) =
+            (wavefront.view, wavefront.world.materials.uses.glass, Mis::of(wavefront.view));
+        self.bsdfs.resize(self.bsdfs.len().max(wavefront.point_count), Bsdf::default());
         vectorized!(S, {
-            for (points, scatter) in stage.points[..stage.point_count].iter_mut().zip(&mut self.scatters) {
-                let Points { packet, live, contact, radiance, look, from_behind, .. } = points;
-                let (packet, paths) = (&stage.queue.packets()[*packet], &stage.queue.paths[*packet]);
-                let History { count, density, .. } = paths.history;
-                let is_first = *live & count.at_most(0.0);
-                *radiance = look.emission;
-                let contested = *live & density.greater(0.0) & look.emission.largest().greater(0.0);
+            for (points, bsdf) in wavefront.points[..wavefront.point_count].iter_mut().zip(&mut self.bsdfs) {
+                let ShadingPoints { packet, live, hit, radiance, material, pbr, from_behind, .. } = points;
+                let (rays, paths) = (&wavefront.queue.packets()[*packet], &wavefront.queue.paths[*packet]);
+                let PathHistory { depth, pdf, media, .. } = paths.history;
+                let is_first = *live & depth.at_most(0.0);
+                *radiance = material.emission;
+                let contested = *live & pdf.greater(0.0) & material.emission.largest().greater(0.0);
                 if contested.any() {
-                    *radiance *= credit.for_bounce(density, emitters.density(packet, contested));
+                    *radiance *= mis.for_bounce(pdf, lights.pdf(rays, contested));
                 }
-                *radiance += look.ambient.only(is_first & look.ambient_is_meant());
+                *radiance += material.ambient.only(is_first & material.ambient_is_meant());
                 if view.transparent {
-                    tally.cover(paths, is_first);
+                    film.cover(0, paths.samples, is_first);
                 }
-                let mut goes_on = count.less(max_depth(view));
-                if materials.uses.glass {
-                    goes_on |= stage.interfaces[points.packet].is_absent(paths.history.media);
+                let (mut goes_on, interface) =
+                    (depth.less(max_depth(view)), wavefront.interfaces.get(*packet).filter(|_| has_glass));
+                if let Some(interface) = interface {
+                    goes_on |= interface.is_absent(media);
                 }
                 *live &= goes_on;
-                let is_dark_side = *from_behind & !look.is_two_sided();
-                scatter.set(
-                    look,
-                    contact.shading_normal,
-                    -packet.direction,
-                    is_dark_side,
-                    view.bounce_sampling,
-                );
-                if materials.uses.glass {
-                    scatter.set_interface(stage.interfaces[points.packet]);
-                }
-            }
-        });
-    }
-
-    fn light(&self, stage: &mut Stage<S>, Aim { emitters, group, part, parts }: Aim) {
-        let (world, credit) = (stage.world, Credit::of(stage.view));
-        let even = stage.spreads_evenly() && stage.view.stratify_lights;
-        // No bounce can find a light that has no size, so behind glass only a tinted shadow ray does.
-        let has_errands = emitters.has_targets || (world.materials.uses.glass && emitters.has_points);
-        let (packets, (shadows, errands)) = (stage.queue.packets(), stage.shadows.parts());
-        let all = &mut stage.points[..stage.point_count];
-        let count = vectorized!(S, {
-            for (points, errand) in all.iter_mut().zip(errands) {
-                if !points.live.any() {
-                    shadows[points.packet].far = DEAD.into();
-                    continue;
-                }
-                let numbers = stage.queue.paths[points.packet].numbers(even).part(part, parts);
-                let (origin, beam) = if group < emitters.group_count() {
-                    emitters.beam(group, &points.contact, numbers)
-                } else {
-                    let (choice, point) =
-                        (numbers.bits(Purpose::Choice(group))[0], numbers.pair(Purpose::Light(group)));
-                    let is_clear = points.look.beyond.transmission.largest().greater(0.0);
-                    let beam = world.sky.beam(choice, point, points.contact.shading_normal, is_clear);
-                    (points.contact.start_towards(beam.towards), beam)
+                let is_front = !*from_behind | material.is_two_sided();
+                let frame = ShadingFrame {
+                    normal: is_front.select(hit.shading_normal, -hit.shading_normal),
+                    wo: -rays.direction,
                 };
-                shadows[points.packet].aim(
-                    packets[points.packet].hit_primitive(),
-                    origin,
-                    beam.towards,
-                    beam.reach,
-                    points.live,
-                );
-                (points.gain, points.highlight) = (beam.colour, beam.density);
-                if has_errands {
-                    (errand.target, errand.passes_glass) =
-                        (beam.target, beam.density.at_most(0.0) & beam.target.equals(MISS));
-                }
+                bsdf.set(&BsdfInput { frame, material, pbr, is_front, interface }, view.bounce_sampling);
             }
-            let mut count = 0;
-            for (points, scatter) in
-                all.iter_mut().zip(&self.scatters).filter(|(points, _)| points.live.bits() != 0)
-            {
-                let shadow = &mut shadows[points.packet];
-                let (value, density) = scatter.evaluate(shadow.direction);
-                points.gain *= value * (credit.for_aim(density, points.highlight) * (parts as f32).recip());
-                let matters = points.live & points.gain.largest().greater(0.0);
-                (!matters).set(&mut shadow.far, DEAD);
-                count += matters.count();
-            }
-            count
         });
-        stage.gather_light(count, has_errands);
     }
 
-    fn bounce(&self, stage: &mut Stage<S>) {
-        let (view, even, has_glass) = (stage.view, stage.spreads_evenly(), stage.world.materials.uses.glass);
-        let packets = stage.queue.packets();
-        stage.next.reserve(packets.len());
+    /// Takes samples from each group of lights, and then from the environment.
+    fn sample_lights(&self, wavefront: &mut Wavefront<S>, lights: &LightSampler) {
+        let (view, bsdfs) = (wavefront.view, &mut WeightedBsdfs(&self.bsdfs, Mis::of(wavefront.view)));
+        let by_light = lights.has_targets || (wavefront.world.materials.uses.glass && lights.has_points);
+        let shadowing = if by_light { Shadowing::ByLight } else { Shadowing::Everything };
+        for group in 0..lights.group_count() {
+            match lights.quad(group) {
+                Some(_) if bsdfs.1.sampling == LightSampling::Off => {}
+                Some(quad) if view.integrator == Integrator::AnalyticDirect => vectorized!(S, {
+                    for ShadingPoints { radiance, hit, material, .. } in
+                        &mut wavefront.points[..wavefront.point_count]
+                    {
+                        *radiance += material.diffuse * quad.unshadowed(hit.position, hit.shading_normal);
+                    }
+                }),
+                _ => {
+                    let samples = if lights.is_random(group) { view.light_samples } else { 1 };
+                    wavefront.add_light(
+                        samples,
+                        shadowing,
+                        bsdfs,
+                        #[inline(always)]
+                        |points, sampler| lights.sample(group, &points.hit, sampler),
+                    );
+                }
+            }
+        }
+        // With no bounce to find it by, even a plain colour must be aimed at.
+        let (environment, group) = (&wavefront.environment, lights.group_count());
+        if environment.is_sampled() || (view.integrator == Integrator::Direct && !environment.is_black()) {
+            let environment = environment.clone();
+            wavefront.add_light(
+                view.light_samples,
+                shadowing,
+                bsdfs,
+                #[inline(always)]
+                |points, sampler| {
+                    let (choice, point) =
+                        (sampler.bits(Dimension::Choice(group))[0], sampler.pair(Dimension::Light(group)));
+                    let is_clear = points.pbr.transmission.largest().greater(0.0);
+                    let light = environment.sample(choice, point, points.hit.shading_normal, is_clear);
+                    (points.hit.spawn_origin(light.wi), light)
+                },
+            );
+        }
+    }
+
+    fn bounce(&self, wavefront: &mut Wavefront<S>) {
+        let (world, view, even) = (wavefront.world, wavefront.view, wavefront.spreads_evenly());
+        let packets = wavefront.queue.packets();
+        wavefront.next.reserve(packets.len());
         vectorized!(S, {
-            for (points, scatter) in stage.points[..stage.point_count].iter().zip(&self.scatters) {
+            for (points, bsdf) in wavefront.points[..wavefront.point_count].iter().zip(&self.bsdfs) {
                 if !points.live.any() {
                     continue;
                 }
-                let paths = &stage.queue.paths[points.packet];
-                let (numbers, mut count) = (paths.numbers(even), paths.history.count + 1.0);
-                let [lobe, fate] = numbers.pair(Purpose::Lobe);
-                let bounce = scatter.sample(lobe, numbers.pair(Purpose::Direction));
-                let mut weight = paths.weight * bounce.weight;
-                if has_glass {
-                    (bounce.passes_through & scatter.interface.is_absent(paths.history.media))
-                        .set(&mut count, paths.history.count);
-                    weight = weight.only(count.at_most(max_depth(view)));
-                }
-                let chance = survival(view.russian_roulette, weight.largest(), count);
-                let live = points.live & weight.largest().greater(stage.faintest_weight) & fate.less(chance);
-                let mut history =
-                    History { key: numbers.next_key(), count, density: bounce.density, ..paths.history };
-                let (incoming, mut direction) = (packets[points.packet].direction, bounce.direction);
-                if stage.world.has_smooth_meshes {
-                    direction = points.contact.keep_side(incoming, direction, bounce.passes_through);
-                }
-                if has_glass {
+                let (rays, paths) = (&packets[points.packet], &wavefront.queue.paths[points.packet]);
+                let (sampler, before) = (paths.sampler(even), paths.history);
+                let [lobe, fate] = sampler.pair(Dimension::Lobe);
+                let sample = bsdf.sample(lobe, sampler.pair(Dimension::Direction));
+                let (mut throughput, mut direction) = (paths.throughput * sample.weight, sample.wi);
+                let mut history = PathHistory {
+                    key: sampler.next_key(),
+                    depth: before.depth + 1.0,
+                    pdf: sample.pdf,
+                    ..before
+                };
+                if world.materials.uses.glass {
+                    let interface = &wavefront.interfaces[points.packet];
+                    (sample.is_transmitted & interface.is_absent(before.media))
+                        .set(&mut history.depth, before.depth);
                     history.media =
-                        Media::choose(bounce.passes_through, scatter.interface.beyond, history.media);
+                        MediumStack::choose(sample.is_transmitted, interface.beyond, before.media);
+                    throughput = throughput.only(history.depth.at_most(max_depth(view)));
                 }
-                let onward = Paths { weight: weight * chance.reciprocal(), history, ..*paths };
-                stage.next.push(
+                if world.has_smooth_meshes {
+                    direction = points.hit.keep_side(rays.direction, direction, sample.is_transmitted);
+                }
+                let chance = survival(view.russian_roulette, throughput.largest(), history.depth);
+                let live = points.live
+                    & throughput.largest().greater(wavefront.faintest_throughput)
+                    & fate.less(chance);
+                let onward = PathState { throughput: throughput * chance.reciprocal(), history, ..*paths };
+                wavefront.next.push(
                     live,
-                    packets[points.packet].hit_primitive(),
-                    (points.contact.start_towards(direction), direction),
+                    rays.hit_primitive(),
+                    (points.hit.spawn_origin(direction), direction),
                     &onward,
                 );
-                stage.counts.bounce += live.count() as u64;
+                wavefront.counts.bounce += live.count() as u64;
             }
         });
     }
@@ -278,15 +222,15 @@ fn max_depth(view: &View) -> f32 {
     }
 }
 
-/// The chance that a path of this weight goes on after `count` surfaces.
+/// Russian roulette: the chance that a path of this throughput goes on after `depth` surfaces.
 #[inline(always)]
-fn survival<S: Simd>(roulette: Option<bool>, weight: F32<S>, count: F32<S>) -> F32<S> {
+fn survival<S: Simd>(roulette: Option<bool>, throughput: F32<S>, depth: F32<S>) -> F32<S> {
     let chance = match roulette {
         Some(false) => return 1.0.into(),
-        Some(true) => weight,
+        Some(true) => throughput,
         // Ending bright paths adds more noise than it saves time.
-        None => weight * 3.0,
+        None => throughput * 3.0,
     };
     // Paths that lose nothing must end too, some time.
-    chance.min(count.greater(32.0).select(F32::splat(0.97), 1.0.into()))
+    chance.min(depth.greater(32.0).select(F32::splat(0.97), 1.0.into()))
 }

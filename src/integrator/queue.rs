@@ -1,71 +1,65 @@
 //! A batch of rays, each with the path that it continues.
 
-use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, MISS, RayPacket, Vector};
-use crate::sample::Numbers;
-use crate::shade::Media;
-use crate::simd::{F32, LANES, Mask, Simd, U32};
+use crate::bsdf::MediumStack;
+use crate::film::SampleIds;
+use crate::sampling::Sampler;
+use octaray_core::math::{
+    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, MISS, PACKET_WIDTH, RayPacket, Vector,
+};
+use octaray_core::simd::{F32, Mask, Simd, U32};
 
-const PIXEL_BITS: u32 = 10;
-
+/// What each lane of a packet carries from one bounce to the next.
 #[derive(Clone, Copy, Default)]
-pub struct Paths<S: Simd> {
+pub struct PathState<S: Simd> {
     /// How much of the light that arrives along the ray reaches the film.
-    pub weight: Vector<S>,
+    pub throughput: Vector<S>,
     /// In the ray tracer, the light that the sample has gathered on the way here.
     pub gathered: F32<S>,
-    /// The pixel's number in its tile, and above that the sample's in its pixel.
-    pub sample: U32<S>,
+    pub samples: SampleIds<S>,
     /// Kept only by a queue that `carries_history`.
-    pub history: History<S>,
+    pub history: PathHistory<S>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct History<S: Simd> {
+pub struct PathHistory<S: Simd> {
     /// For random numbers.
     pub key: U32<S>,
     /// The surfaces that it has scattered from. The ray tracer counts them only if there is glass.
-    pub count: F32<S>,
-    /// With which its direction was chosen. Zero if there was no other.
-    pub density: F32<S>,
+    pub depth: F32<S>,
+    /// The pdf with which its direction was chosen. Zero if there was no other.
+    pub pdf: F32<S>,
     /// In the ray tracer, the branches that it may still split into.
     pub branches: F32<S>,
-    pub media: Media<S>,
+    pub media: MediumStack<S>,
 }
 
-impl<S: Simd> Paths<S> {
-    /// Paths for sample number `index` of a tile's `packet`-th eight pixels.
+impl<S: Simd> PathState<S> {
     #[inline(always)]
-    pub fn start(packet: usize, index: u32, key: U32<S>) -> Self {
-        let sample = U32::lane_numbers() + ((packet * LANES) as u32 | index << PIXEL_BITS);
+    pub fn start(samples: SampleIds<S>, key: U32<S>) -> Self {
         Self {
-            weight: 1.0.into(),
+            throughput: 1.0.into(),
             gathered: F32::default(),
-            sample,
-            history: History { key, ..History::default() },
+            samples,
+            history: PathHistory { key, ..PathHistory::default() },
         }
     }
 
     #[inline(always)]
-    pub fn pixels(&self) -> U32<S> {
-        self.sample & ((1 << PIXEL_BITS) - 1)
-    }
-
-    #[inline(always)]
-    pub fn numbers(&self, even: bool) -> Numbers<S> {
-        Numbers { key: self.history.key, index: self.sample >> PIXEL_BITS, even }
+    pub fn sampler(&self, even: bool) -> Sampler<S> {
+        Sampler { key: self.history.key, index: self.samples.indices(), even }
     }
 }
 
 #[derive(Default)]
-pub struct Queue<S: Simd> {
+pub struct RayQueue<S: Simd> {
     bundles: Vec<Bundle<S>>,
-    pub paths: Vec<Paths<S>>,
+    pub paths: Vec<PathState<S>>,
     /// Lanes in use, counting idle ones that pad a bundle.
     length: usize,
     carries_history: bool,
 }
 
-impl<S: Simd> Queue<S> {
+impl<S: Simd> RayQueue<S> {
     pub fn new(carries_history: bool) -> Self {
         Self { carries_history, ..Self::default() }
     }
@@ -81,10 +75,10 @@ impl<S: Simd> Queue<S> {
 
     /// Makes room for this many more packets.
     pub fn reserve(&mut self, packets: usize) {
-        let bundles = (self.length + packets * LANES).div_ceil(BUNDLE_RAYS) + 1;
+        let bundles = (self.length + packets * PACKET_WIDTH).div_ceil(BUNDLE_RAYS) + 1;
         if self.bundles.len() < bundles {
             self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
-            self.paths.resize(bundles * BUNDLE_PACKETS, Paths::default());
+            self.paths.resize(bundles * BUNDLE_PACKETS, PathState::default());
         }
     }
 
@@ -105,7 +99,7 @@ impl<S: Simd> Queue<S> {
 
     /// The packets, with their paths to change.
     #[inline(always)]
-    pub fn parts(&mut self) -> (&[RayPacket<S>], &mut [Paths<S>]) {
+    pub fn parts(&mut self) -> (&[RayPacket<S>], &mut [PathState<S>]) {
         (self.bundles[..self.length.div_ceil(BUNDLE_RAYS)].as_flattened(), &mut self.paths)
     }
 
@@ -115,16 +109,16 @@ impl<S: Simd> Queue<S> {
         &mut self,
         live: Mask<S>,
         (origin, direction): (Vector<S>, Vector<S>),
-        paths: &Paths<S>,
+        paths: &PathState<S>,
     ) {
-        let index = self.length / LANES;
+        let index = self.length / PACKET_WIDTH;
         self.bundles.as_flattened_mut()[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
         let place = &mut self.paths[index];
-        (place.weight, place.gathered, place.sample) = (paths.weight, paths.gathered, paths.sample);
+        (place.throughput, place.gathered, place.samples) = (paths.throughput, paths.gathered, paths.samples);
         if self.carries_history {
             place.history = paths.history;
         }
-        self.length += LANES;
+        self.length += PACKET_WIDTH;
     }
 
     /// Appends the `live` lanes, leaving no gaps.
@@ -132,11 +126,11 @@ impl<S: Simd> Queue<S> {
     pub fn push(
         &mut self,
         live: Mask<S>,
-        leaves: U32<S>,
+        source: U32<S>,
         (origin, direction): (Vector<S>, Vector<S>),
-        paths: &Paths<S>,
+        paths: &PathState<S>,
     ) {
-        let (index, filled) = (self.length / LANES, (self.length % LANES) as u32);
+        let (index, filled) = (self.length / PACKET_WIDTH, (self.length % PACKET_WIDTH) as u32);
         let lanes = U32::<S>::lane_numbers();
         let spill =
             Spill { order: U32::packing(live.bits()).permute(lanes - filled), free: !lanes.less(filled) };
@@ -147,24 +141,28 @@ impl<S: Simd> Queue<S> {
         for axis in 0..3 {
             spill.floats(origin[axis], &mut here.origin[axis], &mut next.origin[axis]);
             spill.floats(direction[axis], &mut here.direction[axis], &mut next.direction[axis]);
-            spill.floats(paths.weight[axis], &mut these.weight[axis], &mut following.weight[axis]);
+            spill.floats(
+                paths.throughput[axis],
+                &mut these.throughput[axis],
+                &mut following.throughput[axis],
+            );
         }
         spill.floats(paths.gathered, &mut these.gathered, &mut following.gathered);
-        spill.integers(paths.sample, &mut these.sample, &mut following.sample);
-        spill.integers(leaves, &mut here.leaves, &mut next.leaves);
+        spill.integers(paths.samples.0, &mut these.samples.0, &mut following.samples.0);
+        spill.integers(source, &mut here.source, &mut next.source);
         if self.carries_history {
             let (history, these, following) = (&paths.history, &mut these.history, &mut following.history);
             spill.integers(history.key, &mut these.key, &mut following.key);
-            spill.floats(history.count, &mut these.count, &mut following.count);
+            spill.floats(history.depth, &mut these.depth, &mut following.depth);
             spill.floats(history.branches, &mut these.branches, &mut following.branches);
-            spill.floats(history.density, &mut these.density, &mut following.density);
+            spill.floats(history.pdf, &mut these.pdf, &mut following.pdf);
             for half in 0..2 {
                 spill.integers(history.media.0[half], &mut these.media.0[half], &mut following.media.0[half]);
             }
         }
         let end = filled + live.count() as u32;
         here.far = lanes.less(end).select(F32::splat(ENDLESS), DEAD.into());
-        next.far = (lanes + LANES as u32).less(end).select(F32::splat(ENDLESS), DEAD.into());
+        next.far = (lanes + PACKET_WIDTH as u32).less(end).select(F32::splat(ENDLESS), DEAD.into());
         self.length += live.count();
     }
 
@@ -181,7 +179,9 @@ impl<S: Simd> Queue<S> {
     #[inline(always)]
     pub fn close_bundle(&mut self) {
         let end = self.length.next_multiple_of(BUNDLE_RAYS);
-        for packet in &mut self.bundles.as_flattened_mut()[self.length.div_ceil(LANES)..end / LANES] {
+        for packet in
+            &mut self.bundles.as_flattened_mut()[self.length.div_ceil(PACKET_WIDTH)..end / PACKET_WIDTH]
+        {
             packet.far = DEAD.into();
         }
         self.length = end;

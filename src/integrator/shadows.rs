@@ -1,25 +1,30 @@
 //! Shadow rays.
 
-use super::stage::Stage;
+use super::points::ShadingPoints;
 use super::terminator::Terminator;
-use crate::math::{BUNDLE_PACKETS, Bundle, DEAD, MISS, RayPacket};
-use crate::shape::Contact;
-use crate::simd::{F32, Mask, Simd, U32, vectorized};
+use crate::world::World;
+use octaray_core::accel::PacketTracer;
+use octaray_core::math::{BUNDLE_PACKETS, Bundle, DEAD, MISS, RayPacket, Vector};
+use octaray_core::shape::SurfaceHit;
+use octaray_core::simd::{F32, Mask, Simd, U32, vectorized};
 
 /// A shadow ray that has passed this many surfaces counts as blocked.
 const MOST_LAYERS: usize = 256;
 
 /// One ray for each of the queue's.
 #[derive(Default)]
-pub struct Shadows<S: Simd> {
+pub struct ShadowRays<S: Simd> {
     bundles: Vec<Bundle<S>>,
-    /// For each of the stage's points, used only where a ray must see what it hits.
-    pub errands: Vec<Errand<S>>,
+    /// How many of those are in use.
+    length: usize,
+    /// For each packet of points, used only where a ray must see what it hits.
+    queries: Vec<ShadowQuery<S>>,
     terminator: Terminator<S>,
 }
 
+/// What a packet of shadow rays is after, if that is more than a clear path.
 #[derive(Clone, Copy, Default)]
-pub struct Errand<S: Simd> {
+pub struct ShadowQuery<S: Simd> {
     /// The `order` of the shape whose light the ray is after, or [`MISS`].
     pub target: U32<S>,
     /// The lanes that glass only tints.
@@ -29,11 +34,12 @@ pub struct Errand<S: Simd> {
     arrived: Mask<S>,
 }
 
-impl<S: Simd> Shadows<S> {
+impl<S: Simd> ShadowRays<S> {
     pub fn make_room(&mut self, bundles: usize) {
+        self.length = bundles;
         if self.bundles.len() < bundles {
             self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
-            self.errands.resize(bundles * BUNDLE_PACKETS, Errand::default());
+            self.queries.resize(bundles * BUNDLE_PACKETS, ShadowQuery::default());
         }
     }
 
@@ -43,78 +49,90 @@ impl<S: Simd> Shadows<S> {
     }
 
     #[inline(always)]
-    pub fn parts(&mut self) -> (&mut [RayPacket<S>], &mut [Errand<S>]) {
-        (self.bundles.as_flattened_mut(), &mut self.errands)
+    pub fn parts(&mut self) -> (&mut [RayPacket<S>], &mut [ShadowQuery<S>]) {
+        (self.bundles.as_flattened_mut(), &mut self.queries)
     }
-}
 
-impl<S: Simd> Stage<'_, S> {
-    /// Traces `count` shadow rays, and adds each point's gain to its radiance where they get through.
-    /// With `has_errands`, the rays look at what they hit.
-    pub(super) fn gather_light(&mut self, count: usize, has_errands: bool) {
-        if count == 0 {
-            return;
+    /// Traces the rays, and adds each point's contribution to its radiance where they get through.
+    /// With `has_queries`, they look at what they hit. Returns how many more rays that took.
+    pub fn trace(
+        &mut self,
+        world: &World,
+        tracer: &mut PacketTracer<S>,
+        all: &mut [ShadingPoints<S>],
+        has_queries: bool,
+    ) -> usize {
+        let bundles = &mut self.bundles[..self.length];
+        let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, all, bundles) } else { 0 };
+        if has_queries {
+            return detours + self.answer_queries(world, tracer, all);
         }
-        self.counts.shadow += count as u64;
-        let bundles = &mut self.shadows.bundles[..self.queue.packets().len() / BUNDLE_PACKETS];
-        if self.world.has_smooth_meshes {
-            let all = &self.points[..self.point_count];
-            self.counts.shadow +=
-                self.shadows.terminator.soften(self.world, &mut self.workspace, all, bundles) as u64;
-        }
-        if has_errands {
-            return self.run_errands();
-        }
-        self.world.find_occluded(&mut self.workspace, bundles);
+        tracer.occlude(bundles);
+        self.add_unblocked(all);
+        detours
+    }
+
+    /// Adds each point's contribution to its radiance where its ray is still live.
+    pub fn add_unblocked(&self, all: &mut [ShadingPoints<S>]) {
         vectorized!(S, {
-            for points in &mut self.points[..self.point_count] {
-                points.radiance += points.gain.only(bundles.as_flattened()[points.packet].live());
+            for points in all {
+                points.radiance +=
+                    points.contribution.only(self.bundles.as_flattened()[points.packet].live());
             }
         });
     }
 
-    fn run_errands(&mut self) {
-        let (world, all) = (self.world, &mut self.points[..self.point_count]);
-        let bundles = &mut self.shadows.bundles[..self.queue.packets().len() / BUNDLE_PACKETS];
+    fn answer_queries(
+        &mut self,
+        world: &World,
+        tracer: &mut PacketTracer<S>,
+        all: &mut [ShadingPoints<S>],
+    ) -> usize {
+        let (bundles, materials) = (&mut self.bundles[..self.length], &world.materials);
         vectorized!(S, {
-            for (points, errand) in all.iter().zip(&mut self.shadows.errands) {
-                (errand.left, errand.arrived) = (bundles.as_flattened()[points.packet].far, Mask::default());
+            for (points, query) in all.iter().zip(&mut self.queries) {
+                (query.left, query.arrived) = (bundles.as_flattened()[points.packet].far, Mask::default());
             }
-            let mut contact = Contact::default();
+            let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             for _ in 0..MOST_LAYERS {
-                world.find_visible(&mut self.workspace, bundles);
-                let mut going_on = 0;
-                for (points, errand) in all.iter_mut().zip(&mut self.shadows.errands) {
+                world.intersect_visible(tracer, bundles);
+                let before = onward_rays;
+                for (points, query) in all.iter_mut().zip(&mut self.queries) {
                     let packet = &mut bundles.as_flattened_mut()[points.packet];
-                    let (hit, is_aimed) = (packet.has_hit(), !errand.target.equals(MISS));
-                    errand.arrived |= errand.left.greater(0.0) & !hit & !is_aimed;
-                    let found = hit & is_aimed & packet.order.equals(errand.target);
-                    let mut passes = hit & errand.passes_glass;
+                    let (has_hit, is_aimed) = (packet.has_hit(), !query.target.equals(MISS));
+                    query.arrived |= query.left.greater(0.0) & !has_hit & !is_aimed;
+                    let found = has_hit & is_aimed & packet.order.equals(query.target);
+                    let mut passes = has_hit & query.passes_glass;
                     if !(found | passes).any() {
-                        (packet.far, errand.left) = (DEAD.into(), DEAD.into());
+                        (packet.far, query.left) = (DEAD.into(), DEAD.into());
                         continue;
                     }
-                    world.contact(packet, found | passes, &mut contact, None);
-                    let (emission, mut transmission) = world.materials.as_shadow_rays_see(contact.material);
-                    for junction in self.workspace.junctions.in_packet(points.packet) {
-                        junction.widen(&mut contact, &mut transmission);
+                    world.accel.surface_hit(packet, found | passes, &mut hit, None);
+                    let emission = materials.gather(hit.material).emission;
+                    let mut transmission = if materials.uses.glass {
+                        materials.gather_pbr(hit.material).transmission
+                    } else {
+                        Vector::default()
+                    };
+                    for junction in tracer.junctions.in_packet(points.packet) {
+                        junction.widen(&mut hit, &mut transmission);
                     }
-                    points.gain *= found.select(emission, passes.select(transmission, 1.0.into()));
-                    errand.arrived |= found;
+                    points.contribution *= found.select(emission, passes.select(transmission, 1.0.into()));
+                    query.arrived |= found;
                     passes &= transmission.largest().greater(0.0);
-                    errand.left = passes.select((errand.left - packet.far).max(1e-30), DEAD.into());
-                    let origin = contact.start_towards(packet.direction);
-                    packet.aim(packet.hit_primitive(), origin, packet.direction, errand.left, passes);
-                    going_on += passes.count();
+                    query.left = passes.select((query.left - packet.far).max(1e-30), DEAD.into());
+                    let origin = hit.spawn_origin(packet.direction);
+                    packet.aim(packet.hit_primitive(), origin, packet.direction, query.left, passes);
+                    onward_rays += passes.count();
                 }
-                if going_on == 0 {
+                if onward_rays == before {
                     break;
                 }
-                self.counts.shadow += going_on as u64;
             }
-            for (points, errand) in all.iter_mut().zip(&self.shadows.errands) {
-                points.radiance += points.gain.only(errand.arrived);
+            for (points, query) in all.iter_mut().zip(&self.queries) {
+                points.radiance += points.contribution.only(query.arrived);
             }
-        });
+            onward_rays
+        })
     }
 }

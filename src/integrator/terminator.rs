@@ -5,11 +5,11 @@
 //! suggest (Hanika, "Hacking the shadow terminator", 2021), and from there to the light. Both legs
 //! are traced, so the light has a clear path all the way and never leaks through anything.
 
-use super::stage::Points;
-use crate::math::{BUNDLE_PACKETS, Bundle, DEAD, ENDLESS, MISS, RayPacket};
-use crate::shape::Contact;
-use crate::simd::{Mask, Simd, vectorized};
-use crate::world::{Workspace, World};
+use super::points::ShadingPoints;
+use octaray_core::accel::PacketTracer;
+use octaray_core::math::{BUNDLE_PACKETS, Bundle, DEAD, ENDLESS, MISS, RayPacket};
+use octaray_core::shape::SurfaceHit;
+use octaray_core::simd::{Mask, Simd, vectorized};
 
 /// A neighbour's facet tilts from ours by about this many times our bend, and lies within this many
 /// times our size.
@@ -31,9 +31,8 @@ impl<S: Simd> Terminator<S> {
     /// of rays that this took.
     pub fn soften(
         &mut self,
-        world: &World,
-        workspace: &mut Workspace<S>,
-        all: &[Points<S>],
+        tracer: &mut PacketTracer<S>,
+        all: &[ShadingPoints<S>],
         shadows: &mut [Bundle<S>],
     ) -> usize {
         self.probes.resize(self.probes.len().max(shadows.len()), [RayPacket::idle(); BUNDLE_PACKETS]);
@@ -42,20 +41,20 @@ impl<S: Simd> Terminator<S> {
         vectorized!(S, {
             probes.as_flattened_mut().iter_mut().for_each(|probe| probe.far = DEAD.into());
             let (mut grazing_count, mut wants_detour) = (0, false);
-            for (Points { packet, contact, .. }, lanes) in all.iter().zip(&mut self.lanes) {
-                let (shadow, facet, up) = (&shadows[*packet], contact.facet, contact.upward());
+            for (ShadingPoints { packet, hit, .. }, lanes) in all.iter().zip(&mut self.lanes) {
+                let (shadow, curvature, up) = (&shadows[*packet], hit.curvature, hit.upward());
                 let seems_lit = shadow.live()
-                    & facet.bend.greater(0.0)
-                    & contact.shading_normal.dot(shadow.direction).greater(0.0);
+                    & curvature.bend.greater(0.0)
+                    & hit.shading_normal.dot(shadow.direction).greater(0.0);
                 let rise = up.dot(shadow.direction);
                 let behind = seems_lit & rise.at_most(0.0);
-                let grazing = seems_lit & !behind & rise.less(facet.bend * NEIGHBOURHOOD);
+                let grazing = seems_lit & !behind & rise.less(curvature.bend * NEIGHBOURHOOD);
                 *lanes = [behind; 2];
                 wants_detour |= behind.any();
                 if grazing.any() {
-                    let far = shadow.far.min(facet.size * NEIGHBOURHOOD);
+                    let far = shadow.far.min(curvature.size * NEIGHBOURHOOD);
                     probes.as_flattened_mut()[*packet].aim(
-                        shadow.leaves,
+                        shadow.source,
                         shadow.origin,
                         shadow.direction,
                         far,
@@ -65,16 +64,16 @@ impl<S: Simd> Terminator<S> {
                 }
             }
             if grazing_count > 0 {
-                world.find_nearest(workspace, probes);
-                let mut blocker = Contact::default();
-                for (Points { packet, contact, .. }, [_, detours]) in all.iter().zip(&mut self.lanes) {
+                tracer.intersect(probes);
+                let mut blocker = SurfaceHit::default();
+                for (ShadingPoints { packet, hit, .. }, [_, detours]) in all.iter().zip(&mut self.lanes) {
                     let probe = &probes.as_flattened()[*packet];
                     if probe.has_hit().any() {
-                        world.contact(probe, probe.has_hit(), &mut blocker, None);
+                        tracer.accel.surface_hit(probe, probe.has_hit(), &mut blocker, None);
                         // The facet is in the way, but by its shading normal the ray is past the surface.
                         let sides = blocker.upward().dot(probe.direction)
                             * blocker.shading_normal.dot(probe.direction);
-                        let agreement = blocker.shading_normal.dot(contact.shading_normal).abs();
+                        let agreement = blocker.shading_normal.dot(hit.shading_normal).abs();
                         *detours |= probe.has_hit() & sides.less(0.0) & agreement.greater(SAME_SURFACE);
                         wants_detour |= detours.any();
                     }
@@ -85,14 +84,14 @@ impl<S: Simd> Terminator<S> {
             }
 
             let mut rising_count = 0;
-            for (Points { packet, contact, .. }, [_, detours]) in all.iter().zip(&self.lanes) {
-                let (probe, up) = (&mut probes.as_flattened_mut()[*packet], contact.upward());
-                let height = contact.facet.bulge.times_sign(up.dot(contact.normal));
-                probe.aim(shadows[*packet].leaves, contact.start_towards(up), up, height, *detours);
+            for (ShadingPoints { packet, hit, .. }, [_, detours]) in all.iter().zip(&self.lanes) {
+                let (probe, up) = (&mut probes.as_flattened_mut()[*packet], hit.upward());
+                let height = hit.curvature.bulge.times_sign(up.dot(hit.normal));
+                probe.aim(shadows[*packet].source, hit.spawn_origin(up), up, height, *detours);
                 rising_count += probe.live().count();
             }
-            world.find_occluded(workspace, probes);
-            for (Points { packet, .. }, [behind, detours]) in all.iter().zip(&self.lanes) {
+            tracer.occlude(probes);
+            for (ShadingPoints { packet, .. }, [behind, detours]) in all.iter().zip(&self.lanes) {
                 if detours.any() {
                     let (probe, shadow) = (&probes.as_flattened()[*packet], &mut shadows[*packet]);
                     set_out_from_end(probe, shadow);
@@ -113,5 +112,5 @@ fn set_out_from_end<S: Simd>(first_leg: &RayPacket<S>, shadow: &mut RayPacket<S>
     (is_clear & has_end).set(&mut shadow.direction, way.unit());
     (is_clear & has_end).set(&mut shadow.far, way.length());
     is_clear.set(&mut shadow.origin, origin);
-    is_clear.set(&mut shadow.leaves, MISS);
+    is_clear.set(&mut shadow.source, MISS);
 }

@@ -1,7 +1,8 @@
 //! Where the picture is taken from.
 
-use super::{InvalidScene, limits, require};
+use super::limits;
 use glam::{DQuat, DVec3};
+use octaray_core::{InvalidScene, require};
 
 /// How directions are laid on the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,8 +1,9 @@
 //! Sources of light.
 
-use super::{InvalidScene, limits, require};
-use crate::film::Image;
+use super::limits;
+use crate::image::Image;
 use glam::{DVec3, Vec3};
+use octaray_core::{InvalidScene, require};
 use std::sync::Arc;
 
 /// Confines a point light to a beam.

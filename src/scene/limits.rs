@@ -1,29 +1,19 @@
 //! The largest scenes and pictures that are accepted.
 
-use super::{InvalidScene, require};
+pub(crate) use octaray_core::limits::check_magnitudes;
+pub use octaray_core::limits::{INSTANCES, MAGNITUDE, NESTING, OVERLAP, PRIMITIVES, TERMS};
+use octaray_core::{InvalidScene, require};
 
-/// The largest magnitude of any number, and of any coordinate once it is transformed.
-pub const MAGNITUDE: f64 = 1e30;
 /// The longest side of an image, in pixels.
 pub const IMAGE_SIDE: u32 = 65_535;
 /// The most pixels in an image.
 pub const PIXELS: u64 = 1 << 29;
-/// The most triangles and other shapes that are stored. An instance counts as one.
-pub const PRIMITIVES: usize = 100_000_000;
 /// The most lights.
 pub const LIGHTS: usize = 1_000_000;
 /// The largest `maxdepth`, which also ends a path that has no limit of its own.
 pub const DEPTH: u32 = 10_000;
 /// The most transforms that `pushTransform` may save, in the scene and its open objects together.
 pub const SAVED_TRANSFORMS: usize = 1_000_000;
-
-/// The most instances, once nested ones are spelled out.
-pub const INSTANCES: u64 = 4_000_000;
-/// The most operands and operations in one combination of solids, and the most that instances
-/// may copy into all of them.
-pub const TERMS: usize = 1_000_000;
-/// How deeply objects, combinations, `repeat` blocks and included files may each nest.
-pub const NESTING: usize = 64;
 /// The most lines that `repeat` and `include` may add to those that the files themselves have.
 pub const REPEATED_LINES: u64 = 20_000_000;
 /// The most work that they may add, in steps. A line is about 8, an operator, number or name 1, a
@@ -41,9 +31,6 @@ pub const TEXTURE_SIDE: u32 = 16_384;
 pub const FRAMES: u32 = 1_000_000;
 /// The most moments in one frame's motion blur.
 pub const SHUTTER_STEPS: u32 = 1024;
-/// The most operands of one combination that may overlap at a point, unless it only intersects
-/// convex solids.
-pub const OVERLAP: usize = 4096;
 
 pub(crate) fn check_count(what: &str, count: f64, least: u32, most: u32) -> Result<u32, InvalidScene> {
     require!(
@@ -80,13 +67,4 @@ pub(crate) fn check_depth(depth: f64) -> Result<Option<u32>, InvalidScene> {
         "maxdepth must be a whole number from 0 to {DEPTH}, or -1 for as many as still show"
     );
     Ok((depth >= 0.0).then_some(depth as u32))
-}
-
-/// Refuses NaN too.
-pub(crate) fn check_magnitudes(values: impl IntoIterator<Item = f64>) -> Result<(), InvalidScene> {
-    require!(
-        values.into_iter().all(|value| value.abs() <= MAGNITUDE),
-        "a value is too large to trace: numbers and transformed coordinates must stay within {MAGNITUDE:e}"
-    );
-    Ok(())
 }

@@ -1,9 +1,9 @@
-//! How a surface looks.
+//! Materials, as a scene describes them.
 
-use super::view::choices;
-use super::{InvalidScene, limits, require};
-use crate::film::Image;
+use super::choices::choices;
+use super::texture::{Texture, TextureSlot, Textures};
 use glam::Vec3;
+use octaray_core::{InvalidScene, require};
 use std::sync::Arc;
 
 choices! {
@@ -32,50 +32,6 @@ choices! {
         /// A power of the cosine between the view and the mirrored light.
         Phong = "phong",
     }
-}
-
-/// A colour for each pair of texture coordinates.
-#[derive(Clone, Debug)]
-pub enum Texture {
-    /// A picture that repeats every unit. v runs upwards.
-    Image(Arc<Image>),
-    /// Squares of two colours.
-    Checker {
-        /// Squares along each unit.
-        count: f32,
-        /// The colour of the square at the origin, and of its neighbours.
-        colours: [Vec3; 2],
-    },
-    /// The Mandelbrot set, whole within the unit square.
-    Mandelbrot {
-        /// Steps after which a point counts as inside.
-        iterations: u32,
-    },
-}
-
-/// Pictures are the same only if they are shared: comparing their pixels would be slow.
-impl PartialEq for Texture {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Image(a), Self::Image(b)) => Arc::ptr_eq(a, b),
-            (Self::Checker { count: a, colours: c }, Self::Checker { count: b, colours: d }) => {
-                (a, c) == (b, d)
-            }
-            (Self::Mandelbrot { iterations: a }, Self::Mandelbrot { iterations: b }) => a == b,
-            _ => false,
-        }
-    }
-}
-
-/// The textures of a material.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Textures {
-    /// The colour.
-    pub colour: Option<Texture>,
-    /// Whether that multiplies `diffuse` and `ambient`. If not, it takes the place of `ambient`.
-    pub drives_diffuse: bool,
-    /// Green multiplies the square root of `roughness`, and blue `metallic`, as in glTF.
-    pub metallic_roughness: Option<Texture>,
 }
 
 /// How a surface gives off and reflects light. Colours are linear red, green and blue.
@@ -141,6 +97,17 @@ impl Material {
         Self { ambient: colour * 0.15, diffuse: colour, ..Self::default() }
     }
 
+    /// The same material, with a texture in one of its slots.
+    pub fn with_texture(mut self, slot: TextureSlot, texture: Texture) -> Self {
+        Arc::make_mut(self.textures.get_or_insert_default())[slot] = Some(texture);
+        self
+    }
+
+    /// The texture in a slot.
+    pub fn texture(&self, slot: TextureSlot) -> Option<&Texture> {
+        self.textures.as_ref()?[slot].as_ref()
+    }
+
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
         let optional = self.mirror.unwrap_or_default().abs() + self.transmission.unwrap_or_default().abs();
         let total =
@@ -156,26 +123,6 @@ impl Material {
             "the roughness must be between 0 and 100"
         );
         require!((0.0..=1.0).contains(&self.metallic), "metallic must be between 0 and 1");
-        let textures =
-            self.textures.iter().flat_map(|textures| [&textures.colour, &textures.metallic_roughness]);
-        textures.flatten().try_for_each(Texture::validate)
-    }
-}
-
-impl Texture {
-    pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
-        match *self {
-            Self::Image(ref image) => limits::check_texture(image.size()),
-            Self::Checker { count, colours: [first, second] } => {
-                require!(
-                    count > 0.0 && (first + second + count).is_finite(),
-                    "the number of squares must be above 0"
-                );
-                Ok(())
-            }
-            Self::Mandelbrot { iterations } => {
-                limits::check_count("the number of iterations", iterations.into(), 1, 100_000).map(drop)
-            }
-        }
+        self.textures.iter().flat_map(|textures| textures.iter()).try_for_each(Texture::validate)
     }
 }

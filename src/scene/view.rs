@@ -1,32 +1,10 @@
 //! How a scene is to be pictured.
 
-use super::{Camera, InvalidScene, limits, require};
+use super::camera::Camera;
+use super::choices::choices;
+use super::limits;
 use glam::Vec3;
-
-/// Defines an enum whose variants have names in scenes and on the command line.
-macro_rules! choices {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum $name { $($(#[$about])* $variant),* }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.pad(match self { $(Self::$variant => $word),* })
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(word: &str) -> Result<Self, String> {
-                $(if word.eq_ignore_ascii_case($word) { return Ok(Self::$variant); })*
-                Err(format!("expected one of {}", [$($word),*].join(", ")))
-            }
-        }
-    };
-}
-pub(crate) use choices;
+use octaray_core::{InvalidScene, require};
 
 choices! {
     /// How light is followed through the scene.
@@ -123,7 +101,7 @@ choices! {
 }
 
 choices! {
-    /// What an image shows.
+    /// What an image shows: the picture, or an arbitrary output variable (AOV).
     Pass {
         /// The picture.
         #[default]
@@ -138,6 +116,13 @@ choices! {
         ObjectId = "id",
         /// The nodes and leaves that the camera ray visits.
         Cost = "cost",
+    }
+}
+
+impl Pass {
+    /// An average of depths or ids would mean nothing.
+    pub(crate) fn is_averaged(self) -> bool {
+        !matches!(self, Self::Depth | Self::ObjectId | Self::Cost)
     }
 }
 
@@ -246,8 +231,8 @@ impl View {
         self.camera.validate()
     }
 
-    /// The samples that a pixel really takes: an average of depths or ids would mean nothing.
+    /// The samples that a pixel really takes.
     pub fn samples_taken(&self) -> u32 {
-        if matches!(self.pass, Pass::Depth | Pass::ObjectId | Pass::Cost) { 1 } else { self.samples }
+        if self.pass.is_averaged() { self.samples } else { 1 }
     }
 }

@@ -1,8 +1,7 @@
 //! The generated dragon with one feature turned on at a time, and path-traced scenes.
 
-use super::Workload;
-use crate::film::{Image, Pixels};
-use crate::output::write_whole;
+use super::families::Workload;
+use crate::image::{Image, Pixels, write_whole};
 use std::io;
 use std::path::Path;
 

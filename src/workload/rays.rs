@@ -1,8 +1,8 @@
 //! Rays of each kind, so that tracers can be timed on identical ones.
 
 use crate::scene::{Light, Scene};
-use crate::world::{Hit, Ray, Tracer};
 use glam::{DVec3, Vec3};
+use octaray_core::{Hit, Ray, Tracer};
 use std::f32::consts::TAU;
 
 /// The side of a block of pixels whose rays are consecutive.

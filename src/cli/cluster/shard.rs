@@ -3,13 +3,13 @@
 use crate::cli::claims::Claims;
 use crate::cli::destination::Destination;
 use crate::cli::interrupt;
-use crate::cli::job::{Job, Tally};
-use crate::cli::messages::{Progress, counted, mention};
-use crate::cli::part::{Header, Part, PartWriter};
-use crate::cli::progressive::{self, Budget, Latest};
-use crate::cli::sink::protected;
+use crate::cli::job::{Job, JobStats};
+use crate::cli::messages::{ProgressBar, counted, mention};
+use crate::cli::progressive::{self, Latest, TimeBudget};
+use crate::cli::sink::{Sink, protected};
 use crate::cli::state::State;
 use anyhow::Result;
+use octaray::part::{Header, Part, PartWriter};
 use octaray::{Options, Share};
 use std::path::Path;
 use std::time::Instant;
@@ -26,33 +26,39 @@ pub fn render_shard(
     share: Share,
     destination: &Destination,
     claims: &Claims,
-    tally: &mut Tally,
+    stats: &mut JobStats,
 ) -> Result<()> {
-    let (start, header) = (Instant::now(), Header::new(job, share, destination.format.holds_floats()));
+    let (start, header) =
+        (Instant::now(), job.header(job.backend.name(), share, destination.format.holds_floats()));
     if is_finished(&destination.path, &header) {
-        tally.was_finished = true;
+        stats.was_finished = true;
         return Ok(());
     }
-    let mut part = PartWriter::new(&destination.path, &header);
+    let mut part = PartWriter::<Sink>::new(&destination.path, &header);
     let mut state = State::beside(destination, header, claims);
     protected(&destination.path, || {
         if state.header.sequence.is_animation {
-            add_frames(job, &mut state, &mut part, tally)?;
+            add_frames(job, &mut state, &mut part, stats)?;
         } else {
-            let Latest { exposure, view, outcome } =
-                progressive::expose(job, &mut state, &mut part, Budget::default(), tally)?;
+            let Latest { exposure, outcome } =
+                progressive::expose(job, &mut state, &mut part, TimeBudget::default(), stats)?;
             outcome?;
-            part.add_exposure(&exposure, &view)?;
+            part.add_film(exposure.film())?;
         }
         part.finish()?;
         state.forget(true);
-        tally.busy = start.elapsed();
+        stats.busy = start.elapsed();
         Ok(())
     })
 }
 
-fn add_frames(job: &mut Job, state: &mut State, part: &mut PartWriter, tally: &mut Tally) -> Result<()> {
-    let (header, bar, mut restored) = (state.header.clone(), Progress::start(), 0);
+fn add_frames(
+    job: &mut Job,
+    state: &mut State,
+    part: &mut PartWriter<Sink>,
+    stats: &mut JobStats,
+) -> Result<()> {
+    let (header, bar, mut restored) = (state.header.clone(), ProgressBar::start(), 0);
     if let Some(mut saved) = state.find() {
         restored = saved.records;
         part.add_from(&mut saved, restored)?;
@@ -71,7 +77,7 @@ fn add_frames(job: &mut Job, state: &mut State, part: &mut PartWriter, tally: &m
             state.save(|path, _| part.copy_to(path)?.finish())?;
         }
         let rendering = rendering?;
-        tally.rays = tally.rays + rendering.rays;
+        stats.rays = stats.rays + rendering.rays;
         part.add_frame(&rendering.image)?;
         log::info!("frame {frame} is done");
         state.save_if_due(|path, _| part.copy_to(path)?.finish());

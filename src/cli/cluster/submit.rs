@@ -12,7 +12,7 @@ use crate::cli::job::Job;
 use crate::cli::load::is_standard_stream;
 use crate::cli::messages::mention;
 use crate::cli::naming::Wish;
-use crate::cli::part::Header;
+use crate::cli::sequence::SequenceOutput;
 use crate::cli::sink::print;
 use anyhow::{Context, Result, ensure};
 use clap::parser::ValueSource;
@@ -91,7 +91,7 @@ impl Submit {
         let (output, count) = (absolute(&destination.path)?, self.shards);
         let simd = common.simd.unwrap_or_else(|| usual_simd(&folder));
         let is_missing = |&index: &u32| {
-            let header = Header::on(simd, &job, Share { index, count }, destination.format.holds_floats());
+            let header = job.header(simd, Share { index, count }, destination.format.holds_floats());
             !is_finished(&part_path(&folder, index), &header)
         };
         let missing: Vec<u32> = (0..count).filter(is_missing).collect();

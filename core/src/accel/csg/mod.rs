@@ -1,0 +1,6 @@
+//! Traces rays against constructive solid geometry (CSG).
+
+mod packet;
+mod sweep;
+
+pub use packet::CsgIntersector;

@@ -1,0 +1,107 @@
+//! The two queries, on a batch of packets. This is the seam between tracing and shading.
+
+use super::junctions::{Junctions, Transmission};
+use super::structure::Accel;
+use super::tlas::{InstanceRays, TlasIntersector};
+use crate::bvh::{Traverser, Visits};
+use crate::math::{Bundle, MISS, Query, RayPacket};
+use crate::simd::{Simd, vectorized};
+
+/// One thread's way to trace packets through an [`Accel`], with its working memory.
+pub struct PacketTracer<'a, S: Simd> {
+    pub accel: &'a Accel,
+    /// Those that the last [`PacketTracer::intersect_visible`] found.
+    pub junctions: Junctions<S>,
+    traverser: Traverser,
+    inside: InstanceRays<S>,
+    kernels: &'a Kernels<S>,
+}
+
+/// Calls through these pointers keep other crates from compiling the traversal again.
+pub(super) struct Kernels<S: Simd> {
+    trace: fn(&mut PacketTracer<S>, &mut [Bundle<S>], Query),
+    settle: fn(&mut PacketTracer<S>, &mut [Bundle<S>], Transmission),
+}
+
+impl<S: Simd> Kernels<S> {
+    pub(super) const ALL: Self = Self { trace, settle };
+}
+
+impl<'a, S: Simd> PacketTracer<'a, S> {
+    /// `S` must be the instruction set that `accel` was built for.
+    pub fn new(accel: &'a Accel) -> Self {
+        let kernels = accel.kernels.downcast_ref().expect("dispatched on the accel's own back end");
+        Self {
+            accel,
+            junctions: Junctions::default(),
+            traverser: Traverser::default(),
+            inside: InstanceRays::default(),
+            kernels,
+        }
+    }
+
+    /// Finds each live ray's closest hit.
+    pub fn intersect(&mut self, bundles: &mut [Bundle<S>]) {
+        (self.kernels.trace)(self, bundles, Query::Nearest);
+    }
+
+    /// The same, but where a clear surface touches another it finds the one that shows, and lists the
+    /// place in `junctions`.
+    pub fn intersect_visible(&mut self, bundles: &mut [Bundle<S>], transmission: Transmission) {
+        (self.kernels.trace)(self, bundles, Query::NearestOfCrowd);
+        (self.kernels.settle)(self, bundles, transmission);
+    }
+
+    /// Ends each live ray that hits anything.
+    pub fn occlude(&mut self, bundles: &mut [Bundle<S>]) {
+        (self.kernels.trace)(self, bundles, Query::Occluded);
+    }
+
+    /// Whether anything may lie between the rays of one bundle.
+    pub fn may_hit_between(&mut self, corners: &mut [Bundle<S>]) -> bool {
+        self.traverser.prepare(corners, self.accel.bounds);
+        self.accel.soups().any(|soup| self.traverser.may_reach_leaf::<S>(&soup.tree))
+    }
+
+    /// Starts or stops counting the work of queries, and returns what was counted before.
+    pub fn count_visits(&mut self, counts: bool) -> Visits {
+        std::mem::replace(&mut self.traverser.visits, counts.then(Visits::default)).unwrap_or_default()
+    }
+}
+
+fn trace<S: Simd>(tracer: &mut PacketTracer<S>, bundles: &mut [Bundle<S>], query: Query) {
+    let PacketTracer { accel, traverser, inside, .. } = tracer;
+    if query != Query::Occluded {
+        vectorized!(S, {
+            for packet in bundles.as_flattened_mut() {
+                packet.forget_hits();
+                if accel.instances.is_some() {
+                    packet.instance = MISS.into();
+                }
+                if query == Query::NearestOfCrowd {
+                    packet.begin_crowding();
+                }
+            }
+        });
+    }
+    traverser.prepare(bundles, accel.bounds);
+    for shapes in &accel.root.shapes {
+        shapes.trace(traverser, bundles, query);
+    }
+    if let Some(instances) = &accel.instances {
+        inside.count_like(traverser);
+        traverser.traverse(
+            &instances.tree,
+            &mut TlasIntersector { instances, blases: &accel.blases, query, inside },
+            bundles,
+        );
+        inside.report_to(traverser);
+    }
+    if query == Query::NearestOfCrowd {
+        vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::end_crowding));
+    }
+}
+
+fn settle<S: Simd>(tracer: &mut PacketTracer<S>, bundles: &mut [Bundle<S>], transmission: Transmission) {
+    tracer.junctions.settle(tracer.accel, &mut tracer.traverser, &mut tracer.inside, bundles, transmission);
+}

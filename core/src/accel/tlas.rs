@@ -1,0 +1,290 @@
+//! The leaves of the top-level acceleration structure (TLAS): takes rays into instances, and brings
+//! their hits back.
+
+use super::blas::Blas;
+use super::csg::CsgIntersector;
+use crate::bvh::{BundleRays, Leaf, LeafIntersector, StreamRays, Traverser, Visits};
+use crate::math::{
+    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, HitId, MISS, PACKET_WIDTH, Query, RayPacket, Vector,
+    packet_bits,
+};
+use crate::shape::{Broadcast, Crossings, HEADER, LocalSpace, Soup, Values};
+use crate::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
+
+/// Where an instance's record has its BLAS's number.
+pub const BLAS: usize = HEADER + LocalSpace::SIZE;
+
+/// A ray that has reached an instance's box. Sorting brings those of one BLAS together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct InstanceRay {
+    pub blas: u32,
+    pub instance: u32,
+    pub ray: u32,
+}
+
+impl InstanceRay {
+    #[inline(always)]
+    pub fn new(instances: &Soup, ray: usize, leaf: Leaf) -> Self {
+        Self {
+            blas: instances.record(leaf.first)[BLAS].to_bits(),
+            instance: leaf.first as u32,
+            ray: ray as u32,
+        }
+    }
+}
+
+/// Working memory for the rays that are inside an instance.
+#[derive(Default)]
+pub struct InstanceRays<S: Simd> {
+    traverser: Traverser,
+    bundles: Vec<Bundle<S>>,
+    /// The local distance for each unit of distance outside.
+    stretches: Vec<F32<S>>,
+    arrivals: Vec<InstanceRay>,
+    combiner: CsgIntersector<S>,
+    /// The work done inside for each ray outside, if it is being counted.
+    work: Vec<u32>,
+}
+
+pub struct TlasIntersector<'a, S: Simd> {
+    pub instances: &'a Soup,
+    pub blases: &'a [Blas],
+    pub query: Query,
+    pub inside: &'a mut InstanceRays<S>,
+}
+
+impl<S: Simd> InstanceRays<S> {
+    /// Counts visits if `outer` does.
+    pub fn count_like(&mut self, outer: &Traverser) {
+        self.traverser.visits = outer.visits.as_ref().map(|_| Visits::default());
+        self.work.clear();
+    }
+
+    pub fn report_to(&mut self, outer: &mut Traverser) {
+        if let (Some(outer), Some(inner)) = (&mut outer.visits, self.traverser.visits.take()) {
+            let mut per_ray = std::mem::take(&mut outer.per_ray);
+            per_ray.resize(per_ray.len().max(self.work.len()), 0);
+            per_ray.iter_mut().zip(&self.work).for_each(|(total, work)| *total += work);
+            *outer = Visits { per_ray, ..std::mem::take(outer).merge(inner) };
+        }
+    }
+
+    fn make_room(&mut self, bundles: usize) {
+        if self.bundles.len() < bundles {
+            self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
+            self.stretches.resize(bundles * BUNDLE_PACKETS, F32::default());
+        }
+    }
+
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        packet: usize,
+        local: LocalSpace<impl Values<S>>,
+        [origin, direction]: [Vector<S>; 2],
+        far: F32<S>,
+        live: Mask<S>,
+    ) {
+        let direction = local.vector(direction);
+        let stretch = direction.length();
+        let rays = &mut self.bundles.as_flattened_mut()[packet];
+        // A little further, so that a hit that ties with the present one is still found.
+        let far = (far * stretch * 1.000_001).min(ENDLESS);
+        rays.aim(
+            MISS.into(),
+            local.vector(local.offset(origin)),
+            direction * stretch.reciprocal(),
+            far,
+            live,
+        );
+        rays.forget_hits();
+        self.stretches[packet] = stretch.only(live & far.greater(0.0));
+    }
+
+    /// Takes in the rays of `group`, which have all reached one BLAS, and returns how many bundles
+    /// they fill.
+    #[inline(always)]
+    fn enter_each(&mut self, instances: &Soup, group: &[InstanceRay], packets: &[RayPacket<S>]) -> usize {
+        let bundles = group.len().div_ceil(BUNDLE_RAYS);
+        self.make_room(bundles);
+        for index in 0..bundles * BUNDLE_PACKETS {
+            let members = group.get(index * PACKET_WIDTH..).unwrap_or_default();
+            if members.is_empty() {
+                self.bundles.as_flattened_mut()[index].far = DEAD.into();
+                continue;
+            }
+            let (mut rays, mut far, mut slots) =
+                ([Vector::default(); 2], F32::default(), U32::splat(members[0].instance));
+            for (lane, &InstanceRay { instance, ray, .. }) in (0..PACKET_WIDTH).zip(members) {
+                let (packet, from) = (&packets[ray as usize / PACKET_WIDTH], ray as usize % PACKET_WIDTH);
+                rays[0].set_lane(lane, packet.origin.lane(from));
+                rays[1].set_lane(lane, packet.direction.lane(from));
+                (far[lane], slots[lane]) = (packet.far[from], instance);
+            }
+            let records = instances.gather::<S, 2>(slots);
+            self.enter(index, LocalSpace(&records.as_flattened()[HEADER..]), rays, far, far.greater(0.0));
+        }
+        bundles
+    }
+
+    /// Tells `found` of each surface of `blas` that the rays of `group` cross, with its distance
+    /// outside. Of a combination, only the first counts.
+    pub fn list(
+        &mut self,
+        (instances, blas): (&Soup, &Blas),
+        group: &[InstanceRay],
+        packets: &[RayPacket<S>],
+        crossings: &mut Crossings,
+        found: &mut dyn FnMut(InstanceRay, f32, HitId),
+    ) {
+        vectorized!(S, {
+            let bundles = self.enter_each(instances, group, packets);
+            if blas.csg.is_some() {
+                self.trace(blas, bundles, Query::Nearest, &|_| 0);
+                for (index, members) in group.chunks(PACKET_WIDTH).enumerate() {
+                    let ((hit, distance), rays) =
+                        (self.hits(index, Query::Nearest), &self.bundles.as_flattened()[index]);
+                    for lane in set_bits(hit.bits()) {
+                        found(
+                            members[lane],
+                            distance[lane],
+                            HitId { primitive: rays.primitive[lane], order: rays.order[lane] },
+                        );
+                    }
+                }
+                return;
+            }
+            blas.list_crossings(&mut self.traverser, &mut self.bundles[..bundles], crossings, usize::MAX);
+            for crossing in &crossings.list {
+                let ray = crossing.ray as usize;
+                found(
+                    group[ray],
+                    crossing.distance / self.stretches[ray / PACKET_WIDTH][ray % PACKET_WIDTH],
+                    crossing.id,
+                );
+            }
+        });
+    }
+
+    /// `outer_ray` says which ray outside each one inside is.
+    #[inline(never)]
+    fn trace(&mut self, blas: &Blas, bundles: usize, query: Query, outer_ray: &dyn Fn(usize) -> usize) {
+        let (traverser, bundles) = (&mut self.traverser, &mut self.bundles[..bundles]);
+        let notes_crowds = query == Query::NearestOfCrowd;
+        if notes_crowds {
+            vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::begin_crowding));
+        }
+        if let Some(csg) = &blas.csg {
+            // A combination settles its own flush faces.
+            self.combiner.trace(
+                blas,
+                csg,
+                traverser,
+                bundles,
+                if notes_crowds { Query::Nearest } else { query },
+            );
+        } else {
+            traverser.prepare(bundles, blas.bounds);
+            blas.shapes.iter().for_each(|shapes| shapes.trace(traverser, bundles, query));
+            if notes_crowds {
+                vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::end_crowding));
+            }
+        }
+        for (ray, work) in traverser.visits.iter_mut().flat_map(|visits| visits.per_ray.drain(..)).enumerate()
+        {
+            self.work.resize(self.work.len().max(outer_ray(ray) + 1), 0);
+            self.work[outer_ray(ray)] += work;
+        }
+    }
+
+    /// The lanes of a packet that hit something, and how far away that is outside.
+    #[inline(always)]
+    fn hits(&self, packet: usize, query: Query) -> (Mask<S>, F32<S>) {
+        let (rays, stretch) = (&self.bundles.as_flattened()[packet], self.stretches[packet]);
+        let hit = if query == Query::Occluded { !rays.live() } else { rays.has_hit() };
+        (hit & stretch.greater(0.0), rays.far / stretch)
+    }
+}
+
+impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
+    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, visitors: BundleRays) {
+        let (record, query, inside) = (self.instances.record(leaf.first), self.query, &mut *self.inside);
+        inside.make_room(1);
+        vectorized!(S, {
+            for (index, packet) in bundle.iter().enumerate() {
+                let live = Mask::from_bits(packet_bits(visitors.rays, index));
+                inside.enter(
+                    index,
+                    LocalSpace(Broadcast(&record[HEADER..])),
+                    [packet.origin, packet.direction],
+                    packet.far,
+                    live,
+                );
+            }
+            inside.trace(&self.blases[record[BLAS].to_bits() as usize], 1, query, &|ray| {
+                visitors.first_ray + ray
+            });
+            for (index, packet) in bundle.iter_mut().enumerate() {
+                let (hit, distance) = inside.hits(index, query);
+                let hit = if query == Query::Occluded { hit } else { hit & packet.in_range(distance) };
+                let taken = packet.record(
+                    query,
+                    hit,
+                    distance,
+                    [inside.bundles[0][index].primitive, record[0].to_bits().into()],
+                );
+                taken.set(&mut packet.instance, leaf.first as u32);
+                if query == Query::NearestOfCrowd {
+                    packet.mark_crowded(taken & inside.bundles[0][index].is_crowded());
+                }
+            }
+        });
+    }
+
+    fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]) {
+        let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
+        let mut sorted = std::mem::take(&mut inside.arrivals);
+        sorted.clear();
+        sorted.extend(arrivals.iter().map(|(ray, leaf)| InstanceRay::new(instances, ray, leaf)));
+        sorted.sort_unstable();
+        for group in sorted.chunk_by(|a, b| a.blas == b.blas) {
+            vectorized!(S, {
+                let bundles = inside.enter_each(instances, group, packets);
+                let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
+                inside.trace(&self.blases[group[0].blas as usize], bundles, query, &outer_ray);
+                for (index, members) in group.chunks(PACKET_WIDTH).enumerate() {
+                    let (hit, distance) = inside.hits(index, query);
+                    for lane in set_bits(hit.bits()) {
+                        let InstanceRay { instance: slot, ray, .. } = members[lane];
+                        let (packet, to) =
+                            (&mut packets[ray as usize / PACKET_WIDTH], ray as usize % PACKET_WIDTH);
+                        let inner = &inside.bundles.as_flattened()[index];
+                        let id = HitId {
+                            primitive: inner.primitive[lane],
+                            order: instances.header(slot as usize)[0],
+                        };
+                        if query == Query::Occluded {
+                            packet.far[to] = DEAD;
+                        } else if packet.record_lane(query, to, distance[lane], id) {
+                            packet.instance[to] = slot;
+                            if query == Query::NearestOfCrowd {
+                                packet.mark_crowded(Mask::from_bits(
+                                    (inner.is_crowded().bits() >> lane & 1) << to,
+                                ));
+                            }
+                        }
+                    }
+                }
+            });
+        }
+        inside.arrivals = sorted;
+    }
+
+    fn memory(&self) -> (*const f32, usize) {
+        (self.instances.record(0).as_ptr(), self.instances.record(0).len())
+    }
+
+    fn are_few(&self) -> bool {
+        self.instances.tree.nodes.len() == 1
+    }
+}

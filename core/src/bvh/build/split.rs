@@ -1,0 +1,173 @@
+//! The binned surface area heuristic (Wald, "On fast construction of SAH-based bounding volume
+//! hierarchies", 2007).
+//!
+//! A box is packed into one register as `[low, tag, -high, 0]`, so that a union is one `min`.
+
+use crate::math::UNIT_ROUNDOFF;
+use crate::simd::{F32, LANES, Mask, Row, Simd, U32};
+use glam::Vec3;
+
+const MOST_BINS: usize = 16;
+/// Larger sets are binned from about this many of their boxes.
+const BINNING_SAMPLE: usize = 128;
+/// Set in every tag so that it is an ordinary number: subnormal ones are slow on some CPUs.
+const TAG_MARK: u32 = 1 << 30;
+
+/// Packs a box, grown to cover the rounding in the box test and in the shape's own.
+#[inline]
+pub fn packed_box(low: Vec3, high: Vec3) -> Row {
+    let margin = low.abs().max(high.abs()) * (4.0 * UNIT_ROUNDOFF) + (high - low) * (16.0 * UNIT_ROUNDOFF);
+    let (low, high) = (low - margin, high + margin);
+    Row([low.x, low.y, low.z, 0.0, -high.x, -high.y, -high.z, 0.0])
+}
+
+/// Marks each box with its position, which [`tag`] recalls after the boxes have been moved.
+#[inline(always)]
+pub fn number(boxes: &mut [Row]) {
+    for (index, packed) in boxes.iter_mut().enumerate() {
+        (packed.0[3], packed.0[7]) = (f32::from_bits(index as u32 | TAG_MARK), 0.0);
+    }
+}
+
+#[inline(always)]
+pub fn tag(packed: &Row) -> u32 {
+    packed.0[3].to_bits() & !TAG_MARK
+}
+
+/// The length of each side, in lanes 0 to 2 and again in 4 to 6.
+#[inline(always)]
+pub fn sides<S: Simd>(packed: F32<S>) -> F32<S> {
+    -(packed + packed.exchange(4))
+}
+
+#[inline(always)]
+pub fn half_area<S: Simd>(packed: F32<S>) -> f32 {
+    let sides = sides(packed);
+    sides[0] * (sides[1] + sides[2]) + sides[1] * sides[2]
+}
+
+/// Twice the centre, as a packed box.
+#[inline(always)]
+fn centre<S: Simd>(packed: F32<S>) -> F32<S> {
+    packed - packed.exchange(4)
+}
+
+/// The box around some boxes, and the box around their doubled centres.
+#[derive(Clone, Copy)]
+pub struct Spread<S: Simd> {
+    pub bounds: F32<S>,
+    pub centres: F32<S>,
+}
+
+impl<S: Simd> Spread<S> {
+    #[inline(always)]
+    pub fn of(boxes: &[Row]) -> Self {
+        let (mut bounds, mut centres) = (F32::splat(f32::INFINITY), F32::splat(f32::INFINITY));
+        for &packed in boxes {
+            bounds = bounds.min(packed);
+            centres = centres.min(centre(packed.into()));
+        }
+        Self { bounds, centres }
+    }
+}
+
+/// Boxes whose doubled centre is below `threshold` on `axis` go left.
+#[derive(Clone, Copy)]
+pub struct Split {
+    pub axis: usize,
+    pub threshold: f32,
+}
+
+impl Split {
+    /// The cheapest split, counting primitives in whole leaves. None if the centres coincide.
+    #[inline(always)]
+    pub fn best<S: Simd>(boxes: &[Row], centres: F32<S>, leaf_size: usize) -> Option<Self> {
+        match boxes.len() {
+            ..=48 => Self::best_of::<S, 8>(boxes, centres, leaf_size),
+            _ => Self::best_of::<S, MOST_BINS>(boxes, centres, leaf_size),
+        }
+    }
+
+    #[inline(always)]
+    fn best_of<S: Simd, const BINS: usize>(boxes: &[Row], centres: F32<S>, leaf_size: usize) -> Option<Self> {
+        let empty = F32::<S>::splat(f32::INFINITY);
+        let width = sides(centres).max(1e-30) * (1.0001 / BINS as f32);
+        let scale = width.reciprocal();
+        let step = (boxes.len() / BINNING_SAMPLE).max(1);
+        let (mut bins, mut counts) = ([[empty; BINS]; 3], [[0u32; BINS]; 3]);
+        let (mut index, mut total) = (0, 0.0);
+        while let Some(&packed) = boxes.get(index) {
+            let position = ((centre(packed.into()) - centres) * scale).to_integer();
+            for axis in 0..3 {
+                let bin = position[axis] as usize % BINS;
+                bins[axis][bin] = bins[axis][bin].min(packed);
+                counts[axis][bin] += 1;
+            }
+            (index, total) = (index + step, total + 1.0);
+        }
+
+        let leaves_per_box = step as f32 / leaf_size as f32;
+        let mut best = empty;
+        for axis in 0..3 {
+            // Entry i holds the sides of bins 0..=i in its low half, and of the rest in its high.
+            let (mut both, mut right) = ([empty; BINS], empty);
+            for bin in (0..BINS).rev() {
+                both[bin] = right;
+                right = right.min(bins[axis][bin]);
+            }
+            let (low_half, mut left) = (Mask::from_bits(0x0f), empty);
+            for bin in 0..BINS {
+                left = left.min(bins[axis][bin]);
+                let crossed = low_half.select(both[bin], left).exchange(4);
+                both[bin] = low_half.select(left, both[bin]) + crossed;
+            }
+            let mut before = F32::default();
+            for (group, &rows) in both.as_chunks::<LANES>().0.iter().enumerate() {
+                let on_left = running_sum(U32::load(&counts[axis][group * LANES..])) + before;
+                let on_right = F32::splat(total) - on_left;
+                before = on_left.broadcast(LANES - 1);
+                let sides = F32::transpose(rows);
+                let cost = side_cost(&sides[..3], on_left * leaves_per_box)
+                    + side_cost(&sides[4..7], on_right * leaves_per_box);
+                // The low bits name the split, so that the minimum carries its own position.
+                let name = U32::lane_numbers() + (axis * MOST_BINS + group * LANES) as u32;
+                let named = ((cost.to_bits() & !0x7f) | name).as_float();
+                let divides = on_left.min(on_right).greater(0.0);
+                best = divides.select(named, empty).min(best);
+            }
+        }
+        let best = best.smallest()[0];
+        let name = best.to_bits() as usize & 0x7f;
+        let (axis, bin) = (name / MOST_BINS, name % MOST_BINS);
+        let threshold = centres[axis] + width[axis] * (bin + 1) as f32;
+        best.is_finite().then_some(Self { axis, threshold })
+    }
+
+    /// Copies `boxes` into `sorted`, left ones first, and returns how many went left.
+    #[inline(always)]
+    pub fn partition(self, boxes: &[Row], sorted: &mut [Row]) -> usize {
+        let (mut left, mut right) = (0, sorted.len());
+        for packed in boxes {
+            let goes_left = packed.0[self.axis % 4] - packed.0[self.axis % 4 + 4] < self.threshold;
+            sorted[std::hint::select_unpredictable(goes_left, left, right - 1)] = *packed;
+            left += usize::from(goes_left);
+            right -= usize::from(!goes_left);
+        }
+        left
+    }
+}
+
+#[inline(always)]
+fn running_sum<S: Simd>(mut counts: U32<S>) -> F32<S> {
+    for distance in [1, 2, 4] {
+        let earlier = counts.permute(U32::lane_numbers() - distance);
+        counts += earlier.only(Mask::from_bits(0xff << distance));
+    }
+    counts.to_float()
+}
+
+#[inline(always)]
+fn side_cost<S: Simd>(sides: &[F32<S>], leaves: F32<S>) -> F32<S> {
+    let half_area = sides[0].mul_add(sides[1] + sides[2], sides[1] * sides[2]);
+    half_area * -(-leaves).floor()
+}

@@ -1,0 +1,175 @@
+//! Builds the tree over one cell, and joins the cells' trees.
+
+use super::collapse::{self, BinaryCursor, BinaryNode, Branch};
+use super::split::{self, Split, Spread};
+use crate::bvh::tree::{Bvh, BvhNode, Child, Leaf};
+use crate::simd::{Row, Simd, vectorized};
+use bytemuck::{Zeroable, zeroed_vec};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Below this many binary levels, sets are simply halved, which caps the depth.
+const MOST_SAH_LEVELS: usize = 40;
+
+/// A planned binary tree over one cell.
+pub struct Subtree {
+    nodes: Vec<BinaryNode>,
+    /// The root's entry from [`collapse::plan`].
+    costs: Row,
+}
+
+/// Working memory, reused from cell to cell.
+#[derive(Default)]
+pub struct SubtreeBuilder {
+    spare: Vec<Row>,
+    binary: Vec<BinaryNode>,
+    costs: Vec<Row>,
+    /// For each place in the last cell, which of its boxes went there.
+    pub order: Vec<u32>,
+    /// The last cell's leaves, counting places from 0.
+    pub leaves: Vec<Leaf>,
+}
+
+impl SubtreeBuilder {
+    /// Builds over packed `boxes`, whose primitives will be stored from place `first` on.
+    pub fn build<S: Simd>(&mut self, boxes: &mut [Row], first: usize, leaf_size: usize) -> Vec<Subtree> {
+        self.start(boxes);
+        let ordinary = vectorized!(S, set_aside_oversized::<S>(boxes));
+        let ranges = [0..ordinary, ordinary..boxes.len()].into_iter().filter(|range| !range.is_empty());
+        let subtrees = ranges.map(|range| {
+            self.divide::<S>(boxes, range, first, leaf_size);
+            self.plan::<S>(false);
+            Subtree { nodes: self.binary.clone(), costs: self.costs[0] }
+        });
+        subtrees.collect()
+    }
+
+    /// Makes one wide tree of them all. There must be at least one.
+    pub fn join<S: Simd>(&mut self, subtrees: &[Subtree]) -> Bvh {
+        let mut boxes: Vec<Row> = subtrees.iter().map(|subtree| subtree.nodes[0].0).collect();
+        self.start(&mut boxes);
+        self.divide::<S>(&mut boxes, 0..subtrees.len(), 0, 1);
+        let placed: Vec<&Subtree> = self.order.iter().map(|&index| &subtrees[index as usize]).collect();
+        for (node, costs) in self.binary.iter().zip(&mut self.costs) {
+            if node.contents().is_leaf() {
+                *costs = placed[node.contents().leaf().first].costs;
+            }
+        }
+        self.plan::<S>(true);
+
+        let below: Vec<_> = placed.iter().map(|subtree| subtree.nodes.as_slice()).collect();
+        let mut branches = Vec::new();
+        let (top, depth) =
+            emit::<S>(BinaryCursor { tree: &self.binary, index: 0, below: &below }.resolved(), &mut branches);
+        let parts =
+            branches.par_iter().with_min_len(32).map(|branch| emit::<S>(branch.root, &mut Vec::new()));
+        let parts: Vec<(Vec<BvhNode>, usize)> = parts.collect();
+
+        let mut nodes = zeroed_vec(top.len() + parts.iter().map(|part| part.0.len()).sum::<usize>());
+        let (head, mut rest) = nodes.split_at_mut(top.len());
+        head.copy_from_slice(&top);
+        let (mut start, mut copies) = (top.len(), Vec::new());
+        for (branch, (part, _)) in branches.iter().zip(&parts) {
+            head[branch.parent].children[branch.lane] = start as u32;
+            copies.push((part, rest.split_off_mut(..part.len()).unwrap_or_default(), start));
+            start += part.len();
+        }
+        copies.into_par_iter().with_min_len(64).for_each(|(part, places, start)| {
+            for (node, place) in part.iter().zip(places) {
+                *place = BvhNode { children: node.children.map(|child| moved(child, start)), ..*node };
+            }
+        });
+        let packed = &self.binary[0].0.0;
+        let bounds = [Vec3::from_slice(packed), -Vec3::from_slice(&packed[4..])];
+        Bvh { nodes, depth: depth + parts.iter().map(|part| part.1).max().unwrap_or(0), bounds }
+    }
+
+    fn start(&mut self, boxes: &mut [Row]) {
+        split::number(boxes);
+        self.spare.resize(boxes.len().max(self.spare.len()), Row::zeroed());
+        self.order.resize(boxes.len(), 0);
+        self.leaves.clear();
+    }
+
+    #[inline(never)]
+    fn plan<S: Simd>(&mut self, leaves_are_costed: bool) {
+        vectorized!(S, collapse::plan::<S>(&mut self.binary, &mut self.costs, leaves_are_costed));
+    }
+
+    /// Makes the binary tree. The boxes pass back and forth between `boxes` and `spare`.
+    #[inline(never)]
+    fn divide<S: Simd>(&mut self, boxes: &mut [Row], range: Range<usize>, first: usize, leaf_size: usize) {
+        self.binary.clear();
+        self.binary.push(BinaryNode(Row::zeroed()));
+        let mut pending = vec![(0, range, 0, false)];
+        vectorized!(S, {
+            while let Some((index, range, level, mut in_spare)) = pending.pop() {
+                let (mut from, mut to) = (&mut boxes[range.clone()], &mut self.spare[range.clone()]);
+                if in_spare {
+                    (from, to) = (to, from);
+                }
+                let spread = Spread::<S>::of(from);
+                if range.len() <= leaf_size {
+                    for (place, packed) in self.order[range.clone()].iter_mut().zip(&*from) {
+                        *place = split::tag(packed);
+                    }
+                    let leaf = Leaf { first: range.start, count: range.len() };
+                    let stored = Child::from_leaf(Leaf { first: first + leaf.first, ..leaf });
+                    self.binary[index] = BinaryNode::new(spread.bounds.into(), stored);
+                    self.leaves.push(leaf);
+                    continue;
+                }
+                let mut on_left = 0;
+                if level < MOST_SAH_LEVELS
+                    && let Some(split) = Split::best(from, spread.centres, leaf_size)
+                {
+                    on_left = split.partition(from, to);
+                    in_spare = !in_spare;
+                }
+                if on_left == 0 || on_left == range.len() {
+                    on_left = range.len().div_ceil(leaf_size) / 2 * leaf_size;
+                }
+                let (left, middle) = (self.binary.len(), range.start + on_left);
+                self.binary[index] = BinaryNode::new(spread.bounds.into(), Child(left as u32));
+                self.binary.extend([BinaryNode(Row::zeroed()); 2]);
+                pending.push((left + 1, middle..range.end, level + 1, in_spare));
+                pending.push((left, range.start..middle, level + 1, in_spare));
+            }
+        });
+        self.costs.resize(self.binary.len().max(self.costs.len()), Row::zeroed());
+    }
+}
+
+#[inline(never)]
+fn emit<'a, S: Simd>(root: BinaryCursor<'a>, branches: &mut Vec<Branch<'a>>) -> (Vec<BvhNode>, usize) {
+    vectorized!(S, collapse::emit::<S>(root, branches))
+}
+
+/// A child's code once its subtree's nodes begin at `start`.
+fn moved(child: u32, start: usize) -> u32 {
+    if Child(child).is_node() { child + start as u32 } else { child }
+}
+
+/// Moves boxes far larger than their neighbours to the end, and returns how many others there are.
+/// Binning by centres would leave a floor among the small things on it for many levels.
+#[inline(always)]
+fn set_aside_oversized<S: Simd>(boxes: &mut [Row]) -> usize {
+    let mut total = 0.0;
+    for &packed in &*boxes {
+        // Summing exponents gives a geometric mean, which the oversized boxes hardly move.
+        total += split::half_area::<S>(packed.into()).to_bits() as f64;
+    }
+    let typical = f32::from_bits((total / boxes.len() as f64) as u32);
+    let limit = typical * boxes.len().max(256) as f32;
+    let (mut index, mut ordinary) = (0, boxes.len());
+    while index < ordinary {
+        if split::half_area::<S>(boxes[index].into()) > limit {
+            ordinary -= 1;
+            boxes.swap(index, ordinary);
+        } else {
+            index += 1;
+        }
+    }
+    ordinary
+}

@@ -1,0 +1,12 @@
+//! Building and traversing wide bounding volume hierarchies (BVHs). This module knows only boxes.
+
+mod build;
+mod traverse;
+mod tree;
+
+pub use build::{Cells, SubtreeBuilder, packed_box};
+pub use traverse::{
+    BundleRays, Frustum, LeafIntersector, StreamRays, Traverser, Visits, enter_box, live_packets,
+    packet_flags,
+};
+pub use tree::{Bvh, LEAF_WIDTH, Leaf};

@@ -1,0 +1,60 @@
+//! Sorts a bundle's rays into groups that travel together.
+
+use super::frustum::Frustum;
+use super::rays::live_rays;
+use crate::math::{BUNDLE_RAYS, Bundle, BundleBits, PACKET_WIDTH, bundle_bits, packet_bits};
+use crate::simd::{Mask, Simd};
+use glam::Vec3;
+
+/// Fewer rays than this are not worth a frustum.
+const FEWEST_RAYS: u32 = 12;
+/// The cosine of the widest angle between a group's first ray and another. It also ensures that
+/// all of them advance well along the first one's best axis.
+const LEAST_AGREEMENT: f32 = 0.93;
+
+/// Some rays of one bundle.
+pub struct RayGroup {
+    pub bundle: usize,
+    pub rays: BundleBits,
+    /// `None` for the rays that go their own ways.
+    pub frustum: Option<Frustum>,
+}
+
+/// Prepares bundle number `index`, and appends its groups. A mirror's edge, for one, makes two.
+#[inline(always)]
+pub fn divide<S: Simd>(index: usize, bundle: &mut Bundle<S>, bounds: [Vec3; 2], groups: &mut Vec<RayGroup>) {
+    let live = live_rays(bundle);
+    let mut rest = live;
+    while rest != 0 {
+        let sample = rest.trailing_zeros() as usize % BUNDLE_RAYS;
+        let direction = bundle[sample / PACKET_WIDTH].direction.lane(sample % PACKET_WIDTH);
+        let mut rays = 0;
+        for (index, packet) in bundle.iter().enumerate() {
+            rays |= bundle_bits(packet.direction.dot(direction).greater(LEAST_AGREEMENT), index);
+        }
+        rays &= rest;
+        let (together, axis) = (rays.count_ones() >= FEWEST_RAYS, direction.abs().max_position());
+        if together && rays == live {
+            for packet in &mut *bundle {
+                packet.prepare();
+                packet.permute_along(axis, None);
+            }
+        } else if rest == live {
+            for packet in &mut *bundle {
+                packet.prepare();
+                packet.permute_each();
+            }
+        }
+        if !together {
+            return groups.push(RayGroup { bundle: index, rays: rest, frustum: None });
+        }
+        if rays != live {
+            for (index, packet) in bundle.iter_mut().enumerate() {
+                packet.permute_along(axis, Some(Mask::from_bits(packet_bits(rays, index))));
+            }
+        }
+        let frustum = Frustum::around(bundle, rays, axis, 1f32.copysign(direction[axis]), bounds);
+        groups.push(RayGroup { bundle: index, rays, frustum: Some(frustum) });
+        rest &= !rays;
+    }
+}

@@ -1,0 +1,15 @@
+//! Vectors, boxes and rays. Scenes are described in double precision with `glam`, and traced in
+//! single precision, eight lanes at a time.
+
+mod bounds;
+mod polytope;
+mod ray;
+mod space;
+mod vector;
+
+pub use crate::each_axis;
+pub use bounds::Bounds;
+pub use polytope::{HalfSpace, bound_polytope};
+pub use ray::*;
+pub use space::RenderSpace;
+pub use vector::Vector;

@@ -1,0 +1,303 @@
+//! Packets of rays, and what they have hit so far.
+
+use super::vector::Vector;
+use crate::each_axis;
+use crate::simd::{F32, LANES, LaneBits, Mask, Simd, U32};
+
+/// The rays in a packet.
+pub const PACKET_WIDTH: usize = LANES;
+/// Packets in a bundle: the rays of an 8x8 block of pixels.
+pub const BUNDLE_PACKETS: usize = 8;
+pub const BUNDLE_RAYS: usize = BUNDLE_PACKETS * PACKET_WIDTH;
+
+/// The `far` of a ray that has no end.
+pub const ENDLESS: f32 = 1e30;
+/// The `far` of an idle lane, and of a shadow ray once it is blocked.
+pub const DEAD: f32 = -1.0;
+/// The `primitive` of a ray that has hit nothing.
+pub const MISS: u32 = u32::MAX;
+
+/// Half the spacing of single-precision numbers near 1: the unit of every error bound here.
+pub const UNIT_ROUNDOFF: f32 = f32::EPSILON / 2.0;
+/// Distances this close, relative to their size, are the same distance.
+const TIE: f32 = 4.0 * UNIT_ROUNDOFF;
+/// Surfaces this far apart along a ray, relative to its coordinates, may be at one place. It is some
+/// hundred times any shape's error, to allow for rays that meet them at a slant.
+const CROWDED: f32 = 4096.0 * UNIT_ROUNDOFF;
+
+/// A bit for each ray of a bundle.
+pub type BundleBits = u64;
+
+/// The bits of one packet's rays.
+#[inline(always)]
+pub fn packet_bits(rays: BundleBits, packet: usize) -> LaneBits {
+    (rays >> (packet * PACKET_WIDTH)) as LaneBits
+}
+
+/// One packet's lanes, in their place among a bundle's rays.
+#[inline(always)]
+pub fn bundle_bits<S: Simd>(lanes: Mask<S>, packet: usize) -> BundleBits {
+    BundleBits::from(lanes.bits()) << (packet * PACKET_WIDTH)
+}
+
+pub type Bundle<S> = [RayPacket<S>; BUNDLE_PACKETS];
+
+/// What a trace is asked to find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    /// The closest hit: it sets `far`, `primitive` and `order`.
+    Nearest,
+    /// The same, noting whether [another surface](RayPacket::is_crowded) may be at the same place.
+    /// It must come between [`RayPacket::begin_crowding`] and [`RayPacket::end_crowding`].
+    NearestOfCrowd,
+    /// Any hit: it sets `far` to [`DEAD`].
+    Occluded,
+}
+
+/// Eight rays with unit directions. A ray covers the distances between 0 and `far`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RayPacket<S: Simd> {
+    pub origin: Vector<S>,
+    pub direction: Vector<S>,
+    /// The primitive that the ray starts from. If that is flat, the ray cannot hit it again.
+    pub source: U32<S>,
+    pub far: F32<S>,
+    /// `1 / direction`, for box tests. Set by `prepare`, like `shift`.
+    pub inverse: Vector<S>,
+    /// `-origin / direction`.
+    pub shift: Vector<S>,
+    /// The lowest byte is an axis that the ray advances along well, and the next two bytes are the
+    /// other axes. A ray meets all triangles along the same one.
+    pub axes: U32<S>,
+    /// The origin's coordinates in the order of `axes`.
+    pub permuted_origin: Vector<S>,
+    /// The change in the second and third of `axes` for each unit along the first.
+    pub shear: [F32<S>; 2],
+    pub primitive: U32<S>,
+    /// The hit primitive's place in the order of declaration, which settles ties.
+    pub order: U32<S>,
+    /// The instance that holds the primitive, or [`MISS`].
+    pub instance: U32<S>,
+    /// Under [`Query::NearestOfCrowd`], `far` stays a little past the hit so that its neighbours are
+    /// met too. This is then the hit's own distance, negated if it has any.
+    nearest: F32<S>,
+}
+
+impl<S: Simd> RayPacket<S> {
+    pub fn idle() -> Self {
+        Self {
+            origin: Vector::default(),
+            direction: Vector([F32::new([1.0; PACKET_WIDTH]), F32::default(), F32::default()]),
+            far: F32::new([DEAD; PACKET_WIDTH]),
+            source: U32::new([MISS; PACKET_WIDTH]),
+            inverse: Vector::default(),
+            shift: Vector::default(),
+            axes: U32::default(),
+            permuted_origin: Vector::default(),
+            shear: [F32::default(); 2],
+            primitive: U32::new([MISS; PACKET_WIDTH]),
+            order: U32::default(),
+            instance: U32::new([MISS; PACKET_WIDTH]),
+            nearest: F32::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn aim(
+        &mut self,
+        source: U32<S>,
+        origin: Vector<S>,
+        direction: Vector<S>,
+        far: F32<S>,
+        live: Mask<S>,
+    ) {
+        self.source = source;
+        self.origin = origin;
+        self.direction = direction;
+        self.far = live.select(far, DEAD.into());
+    }
+
+    #[inline(always)]
+    pub fn live(&self) -> Mask<S> {
+        self.far.greater(0.0)
+    }
+
+    #[inline(always)]
+    pub fn has_hit(&self) -> Mask<S> {
+        !self.primitive.equals(MISS)
+    }
+
+    /// What a ray that leaves each hit has for `source`. A primitive in an instance has no number
+    /// that is its alone.
+    #[inline(always)]
+    pub fn hit_primitive(&self) -> U32<S> {
+        self.instance.equals(MISS).select(self.primitive, MISS.into())
+    }
+
+    #[inline(always)]
+    pub fn forget_hits(&mut self) {
+        self.primitive = MISS.into();
+        self.order = U32::default();
+    }
+
+    #[inline(always)]
+    pub fn begin_crowding(&mut self) {
+        self.nearest = self.far.abs();
+    }
+
+    #[inline(always)]
+    pub fn end_crowding(&mut self) {
+        self.has_hit().set(&mut self.far, self.nearest.abs());
+    }
+
+    /// The lanes whose hit has another surface within [`RayPacket::crowding_margin`].
+    #[inline(always)]
+    pub fn is_crowded(&self) -> Mask<S> {
+        self.nearest.less(0.0)
+    }
+
+    #[inline(always)]
+    pub fn mark_crowded(&mut self, lanes: Mask<S>) {
+        self.nearest = lanes.select(-self.nearest.abs(), self.nearest);
+    }
+
+    #[inline(always)]
+    pub fn crowding_margin(&self, distance: F32<S>) -> F32<S> {
+        (self.origin.abs().largest() + distance + 1.0) * CROWDED
+    }
+
+    /// Works out what the box test needs.
+    #[inline(always)]
+    pub fn prepare(&mut self) {
+        // A finite inverse keeps 0 x infinity out of the box test.
+        let size = self.direction.abs();
+        self.inverse = each_axis!(i => size[i].max(1e-18).times_sign(self.direction[i]).reciprocal());
+        self.shift = -self.origin * self.inverse;
+    }
+
+    /// Has the prepared rays in `lanes`, or all of them, meet triangles along `axis`.
+    #[inline(always)]
+    pub fn permute_along(&mut self, axis: usize, lanes: Option<Mask<S>>) {
+        let axes = axes_from(axis);
+        let origin = each_axis!(i => self.origin[axes[i]]);
+        let shear =
+            [self.direction[axes[1]] * self.inverse[axis], self.direction[axes[2]] * self.inverse[axis]];
+        let Some(lanes) = lanes else {
+            (self.axes, self.permuted_origin, self.shear) = (packed_axes(axis).into(), origin, shear);
+            return;
+        };
+        lanes.set(&mut self.axes, packed_axes(axis));
+        lanes.set(&mut self.permuted_origin, origin);
+        lanes.set(&mut self.shear[0], shear[0]);
+        lanes.set(&mut self.shear[1], shear[1]);
+    }
+
+    /// Has each prepared ray meet triangles along its own best axis.
+    #[inline(always)]
+    pub fn permute_each(&mut self) {
+        let size = self.direction.abs();
+        let along = [size[0].at_least(size[1].max(size[2])), size[1].at_least(size[2])];
+        let (direction, step) = (permute(self.direction, along), permute(self.inverse, along)[0]);
+        let not_x = along[1].select(U32::splat(packed_axes(1)), packed_axes(2).into());
+        self.axes = along[0].select(packed_axes(0).into(), not_x);
+        self.permuted_origin = permute(self.origin, along);
+        self.shear = [direction[1] * step, direction[2] * step];
+    }
+
+    /// The axes of one prepared ray.
+    #[inline(always)]
+    pub fn axes(&self, lane: usize) -> [usize; 3] {
+        // The masks change nothing. They show the compiler how large an index can be.
+        let [first, second, third, _] = self.axes[lane].to_le_bytes();
+        [usize::from(first & 3), usize::from(second & 3), usize::from(third & 3)]
+    }
+
+    /// The lanes where a hit at `distance` is in front, and no further than the present one.
+    #[inline(always)]
+    pub fn in_range(&self, distance: F32<S>) -> Mask<S> {
+        in_range(distance, self.far)
+    }
+
+    /// Offers each ray in `hit` a hit that is [`in_range`], and returns the lanes that took it.
+    #[inline(always)]
+    pub fn record(
+        &mut self,
+        query: Query,
+        hit: Mask<S>,
+        distance: F32<S>,
+        [primitive, order]: [U32<S>; 2],
+    ) -> Mask<S> {
+        if query == Query::Occluded {
+            hit.set(&mut self.far, DEAD);
+            return hit;
+        }
+        let earlier = order.less(self.order);
+        let wins;
+        if query == Query::Nearest {
+            wins = hit & (distance.less(self.far * (1.0 - TIE)) | earlier);
+            wins.set(&mut self.far, distance);
+        } else {
+            let (present, beyond) = (self.nearest.abs(), distance + self.crowding_margin(distance));
+            wins = hit & distance.less(present * earlier.select(F32::splat(1.0 + TIE), (1.0 - TIE).into()));
+            wins.set(&mut self.nearest, distance);
+            self.far = wins.select(beyond.min(self.far), self.far);
+            self.mark_crowded(hit & self.has_hit() & present.less(beyond));
+        }
+        wins.set(&mut self.primitive, primitive);
+        wins.set(&mut self.order, order);
+        wins
+    }
+
+    /// Offers one ray a hit at any distance, and says whether it took it.
+    #[inline(always)]
+    pub fn record_lane(&mut self, query: Query, lane: usize, distance: f32, id: HitId) -> bool {
+        use std::hint::select_unpredictable as select;
+        let far = self.far[lane];
+        if query == Query::NearestOfCrowd {
+            let hit = Mask::lane(lane) & self.in_range(distance.into());
+            return self.record(query, hit, distance.into(), [id.primitive.into(), id.order.into()]).any();
+        }
+        let earlier = query == Query::Nearest && id.order < self.order[lane];
+        let wins = (distance > 0.0) & (distance < far * select(earlier, 1.0 + TIE, 1.0 - TIE));
+        let distance = if query == Query::Occluded { DEAD } else { distance };
+        // As integers, because floats would be chosen with a branch.
+        self.far[lane] = f32::from_bits(select(wins, distance.to_bits(), far.to_bits()));
+        if query == Query::Nearest {
+            self.primitive[lane] = select(wins, id.primitive, self.primitive[lane]);
+            self.order[lane] = select(wins, id.order, self.order[lane]);
+        }
+        wins
+    }
+}
+
+/// The lanes where `distance` is in front, and no further than `far`.
+#[inline(always)]
+pub fn in_range<S: Simd>(distance: F32<S>, far: F32<S>) -> Mask<S> {
+    distance.greater(0.0) & distance.less(far * (1.0 + TIE))
+}
+
+/// What a ray remembers of a primitive.
+#[derive(Clone, Copy)]
+pub struct HitId {
+    pub primitive: u32,
+    pub order: u32,
+}
+
+/// The three axes in cyclic order.
+#[inline(always)]
+pub const fn axes_from(first: usize) -> [usize; 3] {
+    [first, (first + 1) % 3, (first + 2) % 3]
+}
+
+#[inline(always)]
+const fn packed_axes(first: usize) -> u32 {
+    let axes = axes_from(first);
+    (axes[0] | axes[1] << 8 | axes[2] << 16) as u32
+}
+
+/// Cycles each lane's coordinates to begin with x, else with y, else with z.
+#[inline(always)]
+fn permute<S: Simd>(vector: Vector<S>, [with_x, with_y]: [Mask<S>; 2]) -> Vector<S> {
+    each_axis!(i => with_x.select(vector[i], with_y.select(vector[(i + 1) % 3], vector[(i + 2) % 3])))
+}

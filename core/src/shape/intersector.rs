@@ -1,0 +1,202 @@
+//! Brings rays and a leaf's primitives together, whichever way round fills the lanes better.
+
+use super::layout::{HEADER, MOST_ROWS};
+use super::primitive::{Broadcast, PermutedRows, RayLanes, Shape};
+use super::soup::{Soup, Tables};
+use crate::bvh::{BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, StreamRays, live_packets, packet_flags};
+use crate::math::{
+    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, BundleBits, HitId, PACKET_WIDTH, Query, RayPacket, bundle_bits,
+    packet_bits,
+};
+use crate::simd::{F32, LaneBits, Mask, Simd, set_bits, vectorized};
+use std::marker::PhantomData;
+
+/// With fewer rays than this, culling by the frustum costs more than it saves.
+const FEWEST_FOR_CULLING: usize = 6;
+
+pub struct SoupIntersector<'a, P> {
+    test: LeafTest<'a, P>,
+    few: bool,
+    candidates: [Candidate; StreamRays::MOST],
+}
+
+/// Loops work on a copy of this, which stays in registers because no store can change it.
+#[derive(Clone, Copy)]
+pub struct LeafTest<'a, P> {
+    pub tables: Tables<'a>,
+    query: Query,
+    primitive: PhantomData<P>,
+}
+
+/// A ray, and the primitives from slot `first` on that passed its filter.
+#[derive(Clone, Copy, Default)]
+pub struct Candidate {
+    first: u32,
+    ray: u16,
+    pub lanes: LaneBits,
+}
+
+impl<'a, P: Shape> SoupIntersector<'a, P> {
+    pub fn new(soup: &'a Soup, few: bool, query: Query) -> Self {
+        let test = LeafTest::new(soup, query);
+        Self { test, few, candidates: [Candidate::default(); StreamRays::MOST] }
+    }
+}
+
+impl<'a, P: Shape> LeafTest<'a, P> {
+    pub fn new(soup: &'a Soup, query: Query) -> Self {
+        Self { tables: soup.tables(), query, primitive: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn identify(self, slot: usize) -> (HitId, Broadcast<'a>) {
+        let record = self.tables.record::<P>(slot);
+        let primitive = P::KIND.primitive(slot);
+        (HitId { primitive, order: record[0].to_bits() }, Broadcast(&record[HEADER..]))
+    }
+
+    /// Eight rays against one primitive, for each packet and each of `primitives`.
+    #[inline(always)]
+    fn by_packet<S: Simd>(
+        self,
+        leaf: Leaf,
+        primitives: LaneBits,
+        bundle: &mut Bundle<S>,
+        mut rays: BundleBits,
+    ) {
+        let axes = shared_axes(bundle, rays);
+        for lane in set_bits(primitives) {
+            let mut rows = [F32::default(); MOST_ROWS];
+            let leaf_rows = self.tables.leaf_rows::<P>(leaf);
+            for (index, row) in rows[..P::ROWS].iter_mut().enumerate() {
+                let (group, member) = P::permute(index, axes);
+                *row = F32::splat(leaf_rows.rows[(group + member) * leaf_rows.count + lane % LEAF_WIDTH]);
+            }
+            let mut passed = 0;
+            for flag in set_bits(packet_flags(rays)) {
+                let packet = flag / PACKET_WIDTH % BUNDLE_PACKETS;
+                let mut hit = P::may_hit(&rows[..], &RayLanes::packet(&bundle[packet]));
+                if P::IS_FLAT {
+                    hit &= !bundle[packet].source.equals(P::KIND.primitive(leaf.first + lane));
+                }
+                passed |= bundle_bits(hit, packet);
+            }
+            passed &= rays;
+            let (id, record) = self.identify(leaf.first + lane);
+            for flag in set_bits(packet_flags(passed)) {
+                let index = flag / PACKET_WIDTH % BUNDLE_PACKETS;
+                let packet = &mut bundle[index];
+                let distance = P::distance(record, &RayLanes::packet(packet));
+                let hit = Mask::from_bits(packet_bits(passed, index)) & packet.in_range(distance);
+                packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
+                if self.query == Query::Occluded {
+                    rays &= !(bundle_bits(hit, index));
+                }
+            }
+        }
+    }
+
+    /// One ray against eight primitives. The caller keeps the candidate only if any passed.
+    #[inline(always)]
+    pub fn filter<S: Simd>(
+        self,
+        leaf: Leaf,
+        primitives: LaneBits,
+        packets: &[RayPacket<S>],
+        ray: usize,
+    ) -> Candidate {
+        let (packet, lane) = (&packets[ray / PACKET_WIDTH], ray % PACKET_WIDTH);
+        let rows = PermutedRows::<P>::new(self.tables.leaf_rows::<P>(leaf), packet.axes(lane));
+        let mut lanes = P::may_hit(rows, &RayLanes::lane(packet, lane)).bits() & primitives;
+        if P::IS_FLAT {
+            let own = packet.source[lane].wrapping_sub(P::KIND.primitive(leaf.first));
+            lanes &= !(1u32 << own.min(LEAF_WIDTH as u32)) as LaneBits;
+        }
+        Candidate { first: leaf.first as u32, ray: ray as u16, lanes }
+    }
+
+    /// Offers the ray its candidate hits.
+    #[inline(always)]
+    fn settle<S: Simd>(self, candidate: &Candidate, packets: &mut [RayPacket<S>]) {
+        let ray = usize::from(candidate.ray);
+        let (packet, lane) = (&mut packets[ray / PACKET_WIDTH], ray % PACKET_WIDTH);
+        for offset in set_bits(candidate.lanes) {
+            let (id, record) = self.identify(candidate.first as usize + offset);
+            let distance = P::distance(record, &RayLanes::lane(packet, lane))[0];
+            packet.record_lane(self.query, lane, distance, id);
+        }
+    }
+}
+
+impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
+    fn intersect_bundle(
+        &mut self,
+        leaf: Leaf,
+        bundle: &mut Bundle<S>,
+        BundleRays { rays, frustum, .. }: BundleRays,
+    ) {
+        vectorized!(S, {
+            let test = self.test;
+            for slot in [0, 3, 6] {
+                test.tables.prefetch_record::<S>(leaf.first + slot);
+            }
+            let (mut primitives, ray_count) = (leaf.lanes(), rays.count_ones() as usize);
+            if let Some(frustum) = frustum
+                && ray_count >= FEWEST_FOR_CULLING
+                && leaf.count > 1
+            {
+                primitives &= P::in_frustum::<S>(
+                    PermutedRows::<P>::new(test.tables.leaf_rows::<P>(leaf), shared_axes(bundle, rays)),
+                    frustum,
+                )
+                .bits();
+            }
+            if primitives.count_ones() as usize * live_packets(rays) <= ray_count {
+                return test.by_packet(leaf, primitives, bundle, rays);
+            }
+
+            let (candidates, mut count) = (&mut self.candidates, 0);
+            for ray in set_bits(rays) {
+                let candidate = test.filter(leaf, primitives, bundle, ray);
+                candidates[count % BUNDLE_RAYS] = candidate;
+                count += usize::from(candidate.lanes != 0);
+            }
+            for candidate in &candidates[..count] {
+                test.settle(candidate, bundle);
+            }
+        });
+    }
+
+    fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]) {
+        vectorized!(S, {
+            let (test, candidates, mut count) = (self.test, &mut self.candidates, 0);
+            for (ray, leaf) in arrivals.iter() {
+                let candidate = test.filter(leaf, leaf.lanes(), packets, ray);
+                candidates[count % StreamRays::MOST] = candidate;
+                count += usize::from(candidate.lanes != 0);
+            }
+            for candidate in &candidates[..count] {
+                test.tables
+                    .prefetch_record::<S>((candidate.first + candidate.lanes.trailing_zeros()) as usize);
+            }
+            for candidate in &candidates[..count] {
+                test.settle(candidate, packets);
+            }
+        });
+    }
+
+    fn memory(&self) -> (*const f32, usize) {
+        (self.test.tables.rows.as_ptr(), P::ROWS)
+    }
+
+    fn are_few(&self) -> bool {
+        self.few
+    }
+}
+
+/// The axes of rays that have a frustum.
+#[inline(always)]
+fn shared_axes<S: Simd>(bundle: &Bundle<S>, rays: BundleBits) -> [usize; 3] {
+    let ray = rays.trailing_zeros() as usize % BUNDLE_RAYS;
+    bundle[ray / PACKET_WIDTH].axes(ray % PACKET_WIDTH)
+}

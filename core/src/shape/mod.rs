@@ -1,0 +1,139 @@
+//! Each kind of primitive: how it is stored, bounded, hit and turned into a surface.
+
+mod attributes;
+mod crossings;
+mod intersector;
+mod layout;
+mod primitive;
+mod soup;
+mod spans;
+mod sphere;
+mod surface_hit;
+mod transformed;
+mod triangle;
+mod unit_shapes;
+mod vast;
+
+pub use attributes::AttributeSource;
+pub use crossings::{Crossing, Crossings};
+pub use layout::{HEADER, LoweredPrimitives};
+pub use primitive::{Broadcast, ShapeKind, Values};
+pub use soup::{PrimitiveSource, Soup};
+pub use spans::Span;
+pub use sphere::Sphere;
+pub use surface_hit::{Curvature, HitAttributes, SurfaceHit, Uv};
+pub use transformed::LocalSpace;
+pub use triangle::Triangle;
+pub use vast::Vast;
+
+use crate::bvh::{LEAF_WIDTH, Traverser};
+use crate::math::{Bundle, Query, RayPacket, Vector};
+use crate::simd::{Simd, U32};
+use attributes::VertexAttributes;
+use crossings::CrossingLister;
+use intersector::SoupIntersector;
+use primitive::Shape;
+use transformed::{InstanceLayout, Transformed};
+
+/// Up to this many shapes are tested a packet at a time, each under its own box.
+const FEW: usize = 8;
+
+/// Evaluates an expression with `$primitive` naming the type of a [`ShapeKind`].
+macro_rules! with_shape {
+    ($kind:expr, $primitive:ident => $blas:expr) => {
+        with_shape!(@ $kind, $primitive, $blas,
+            Triangle: Triangle,
+            Sphere: Sphere,
+            Ellipsoid: Transformed<unit_shapes::UnitSphere>,
+            Plane: Transformed<unit_shapes::UnitPlane>,
+            Disk: Transformed<unit_shapes::UnitDisk>,
+            Box: Transformed<unit_shapes::UnitBox>,
+            Cylinder: Transformed<unit_shapes::UnitCylinder>,
+            Cone: Transformed<unit_shapes::UnitCone>,
+            Vast: Vast
+        )
+    };
+    (@ $kind:expr, $primitive:ident, $blas:expr, $($name:ident: $type:ty),*) => {
+        match $kind {
+            $(ShapeKind::$name => {
+                type $primitive = $type;
+                $blas
+            })*
+        }
+    };
+}
+
+/// A soup of one kind of primitive.
+pub struct ShapeSet {
+    pub kind: ShapeKind,
+    pub soup: Soup,
+    few: bool,
+}
+
+impl ShapeSet {
+    /// Lowers the primitives of `source`, which must not be empty, and builds their tree.
+    pub fn new<S: Simd>(
+        kind: ShapeKind,
+        source: &dyn PrimitiveSource,
+        attributes: &[AttributeSource],
+    ) -> Self {
+        // Triangles never count as few: a packet meets one only when its rays share an axis.
+        let few = kind != ShapeKind::Triangle && source.count() <= FEW;
+        let leaf_size = if few { 1 } else { LEAF_WIDTH };
+        let soup = match kind {
+            ShapeKind::Triangle => {
+                let (soup, attributes) = rayon::join(
+                    || Soup::build::<S, Triangle>(source, !attributes.is_empty(), leaf_size),
+                    || (!attributes.is_empty()).then(|| VertexAttributes::new(attributes)),
+                );
+                soup.with(attributes)
+            }
+            ShapeKind::Sphere => Soup::build::<S, Sphere>(source, false, leaf_size),
+            ShapeKind::Vast => Soup::build::<S, Vast>(source, false, leaf_size),
+            // The others are all stored alike.
+            _ => Soup::build::<S, Transformed<unit_shapes::UnitSphere>>(source, false, leaf_size),
+        };
+        Self { kind, soup, few }
+    }
+
+    /// Traces rays that `traverser` has prepared.
+    pub fn trace<S: Simd>(&self, traverser: &mut Traverser, bundles: &mut [Bundle<S>], query: Query) {
+        let Self { kind, ref soup, few } = *self;
+        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut SoupIntersector::<P>::new(soup, few, query), bundles));
+    }
+
+    /// Appends every crossing of rays that `traverser` has prepared.
+    pub fn list_crossings<S: Simd>(
+        &self,
+        traverser: &mut Traverser,
+        bundles: &mut [Bundle<S>],
+        crossings: &mut Crossings,
+    ) {
+        let Self { kind, ref soup, few } = *self;
+        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut CrossingLister::<P>::new(soup, few, crossings), bundles));
+    }
+
+    /// Appends where a packet's rays are inside each primitive.
+    #[inline(always)]
+    pub fn list_spans<S: Simd>(&self, packet: &RayPacket<S>, spans: &mut Vec<Span<S>>) {
+        with_shape!(self.kind, P => spans::list::<S, P>(&self.soup, packet, spans));
+    }
+
+    /// The surfaces of the primitives in `slots`, at points very near them.
+    #[inline(always)]
+    pub fn surface_hit<S: Simd>(
+        &self,
+        slots: U32<S>,
+        near: Vector<S>,
+        attributes: Option<&mut HitAttributes<S>>,
+    ) -> SurfaceHit<S> {
+        with_shape!(self.kind, P => P::surface_hit(&self.soup, slots, near, attributes))
+    }
+}
+
+impl Soup {
+    /// A soup of instances, one to a leaf.
+    pub fn of_instances<S: Simd>(source: &dyn PrimitiveSource) -> Self {
+        Self::build::<S, InstanceLayout>(source, false, 1)
+    }
+}

@@ -1,0 +1,149 @@
+//! Triangles. Whether a ray passes through one is decided in the ray's own sheared plane (Woop,
+//! Benthin and Wald, "Watertight ray/triangle intersection", 2013). The distance comes from a plane
+//! worked out in double precision, so triangles that share a plane give the very same distance.
+
+use super::layout::{HEADER, LoweredPrimitives, SoupLayout};
+use super::primitive::{RayLanes, Shape, ShapeKind, Values};
+use super::soup::Soup;
+use super::surface_hit::{HitAttributes, SurfaceHit};
+use crate::bvh::{Frustum, Leaf};
+use crate::math::{Bounds, UNIT_ROUNDOFF, Vector, each_axis};
+use crate::simd::{F32, Mask, Simd, U32, vectorized};
+use glam::{DVec3, Vec3};
+
+/// Lowered as its plane, then its corners axis by axis.
+#[derive(Clone, Copy)]
+pub struct Triangle;
+
+const PLANE: usize = 4;
+const CORNERS: usize = 9;
+
+impl Triangle {
+    /// The corners of one triangle of a leaf, unless it has no area.
+    pub fn corners(soup: &Soup, leaf: Leaf, lane: usize) -> Option<[Vec3; 3]> {
+        let rows = soup.tables().leaf_rows::<Self>(leaf).rows;
+        let corner =
+            |corner: usize| Vec3::from([0, 1, 2].map(|axis| rows[(3 * axis + corner) * leaf.count + lane]));
+        let normal = Vec3::from_slice(&soup.record(leaf.first + lane)[HEADER..]);
+        (normal != Vec3::ZERO).then(|| [0, 1, 2].map(corner))
+    }
+
+    /// `mirrored` turns the front to the other side.
+    #[inline(always)]
+    pub fn lower(
+        corners: [DVec3; 3],
+        mirrored: bool,
+        order: u32,
+        material: u32,
+        lowered: &mut LoweredPrimitives,
+    ) {
+        let [a, b, c] = corners;
+        let (first, second) = (b - a, c - a);
+        let normal = first.cross(second);
+        let area = normal.length_squared();
+        // With no area there is no plane: every distance is 0 / 0, and nothing is hit.
+        let has_area = area > 1e-24 * first.length_squared() * second.length_squared();
+        let scale = if has_area { area.sqrt().recip() } else { 0.0 };
+        let normal = normal * if mirrored { -scale } else { scale };
+        lowered.begin(Bounds { low: a.min(b).min(c), high: a.max(b).max(c) }, order, material);
+        let (offset, n) = (normal.dot(a), normal);
+        let values = [n.x, n.y, n.z, offset, a.x, b.x, c.x, a.y, b.y, c.y, a.z, b.z, c.z];
+        lowered.values.extend_from_slice(&values.map(|value| value as f32));
+    }
+}
+
+impl SoupLayout for Triangle {
+    const FIRST_ROW: usize = PLANE;
+    const ROWS: usize = CORNERS;
+    const RECORD: usize = PLANE;
+}
+
+impl Shape for Triangle {
+    const KIND: ShapeKind = ShapeKind::Triangle;
+    const IS_FLAT: bool = true;
+
+    #[inline(always)]
+    fn permute(index: usize, axes: [usize; 3]) -> (usize, usize) {
+        (axes[index / 3] * 3, index % 3)
+    }
+
+    #[inline(always)]
+    fn may_hit<S: Simd>(rows: impl Values<S>, rays: &RayLanes<S>) -> Mask<S> {
+        let (mut x, mut y) = ([F32::default(); 3], [F32::default(); 3]);
+        for corner in 0..3 {
+            let back = rays.permuted_origin - corner_of(rows, corner);
+            x[corner] = back[0].mul_add(rays.shear[0], -back[1]);
+            y[corner] = back[0].mul_add(rays.shear[1], -back[2]);
+        }
+        // Never fused, so that an edge's two triangles get exactly opposite values.
+        let edges = each_axis!(i => x[i] * y[(i + 1) % 3] - y[i] * x[(i + 1) % 3]);
+        // The three agree in sign when their sizes add up. The allowance lets both triangles claim
+        // a ray at their edge, so that the nearer plane wins and no light leaks through corners.
+        let (sum, sizes) = (edges[0] + edges[1] + edges[2], edges.abs());
+        (sizes[0] + sizes[1] + sizes[2]).less(sum.abs() * (1.0 + 16.0 * UNIT_ROUNDOFF))
+    }
+
+    #[inline(always)]
+    fn distance<S: Simd>(plane: impl Values<S>, rays: &RayLanes<S>) -> F32<S> {
+        let normal = plane.vector(0);
+        (plane.get(3) - normal.dot(rays.origin)) / normal.dot(rays.direction)
+    }
+
+    #[inline(always)]
+    fn span<S: Simd>(plane: impl Values<S>, rays: &RayLanes<S>) -> [F32<S>; 2] {
+        let (distance, enters) = (Self::distance(plane, rays), plane.vector(0).dot(rays.direction).less(0.0));
+        [distance.only(enters), distance.only(!enters)]
+    }
+
+    /// Separating axes between the sheared triangle and the frustum's widest cross-section on it.
+    #[inline(always)]
+    fn in_frustum<S: Simd>(rows: impl Values<S>, frustum: &Frustum) -> Mask<S> {
+        let seen = [
+            frustum.see(corner_of(rows, 0)),
+            frustum.see(corner_of(rows, 1)),
+            frustum.see(corner_of(rows, 2)),
+        ];
+        let (x, y) = (each_axis!(i => seen[i].across[0]), each_axis!(i => seen[i].across[1]));
+        let depth = each_axis!(i => seen[i].depth);
+        let (left, right, bottom, top) = (x.smallest(), x.largest(), y.smallest(), y.largest());
+        let size = right.max(top).max(-left.min(bottom)) + depth.abs().largest();
+        let ([width, height], mut touches) = frustum.half_widths([depth.smallest(), depth.largest()], size);
+        touches &= left.max(-right).at_most(width) & bottom.max(-top).at_most(height);
+        let (mut lowest, mut highest) = (F32::default(), F32::default());
+        for i in 0..3 {
+            let (run, rise) = (x[(i + 1) % 3] - x[i], y[(i + 1) % 3] - y[i]);
+            let edge = x[i].mul_add(rise, -(y[i] * run));
+            let reach = run.abs().mul_add(height, rise.abs() * width);
+            (lowest, highest) = (lowest.min(edge + reach), highest.max(edge - reach));
+        }
+        touches & (lowest.at_least(0.0) | highest.at_most(0.0))
+    }
+
+    #[inline(always)]
+    fn surface_hit<S: Simd>(
+        soup: &Soup,
+        slots: U32<S>,
+        near: Vector<S>,
+        attributes: Option<&mut HitAttributes<S>>,
+    ) -> SurfaceHit<S> {
+        let [record] = soup.gather(slots);
+        let normal = Vector::at(&record, HEADER);
+        let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
+        let mut surface_hit = SurfaceHit::new(position, normal, F32::default(), record[1]);
+        if let Some(vertices) = &soup.attributes
+            && (vertices.has_normals() || attributes.is_some())
+        {
+            // A copy, so that plain triangles keep theirs in registers.
+            let (mut detailed, faces) = (surface_hit, record[HEADER + PLANE].to_bits());
+            vectorized!(S, vertices.interpolate(faces, &mut detailed, attributes));
+            (surface_hit.shading_normal, surface_hit.curvature) =
+                (detailed.shading_normal, detailed.curvature);
+        }
+        surface_hit
+    }
+}
+
+#[inline(always)]
+fn corner_of<S: Simd>(rows: impl Values<S>, corner: usize) -> Vector<S> {
+    each_axis!(axis => rows.get(3 * axis + corner))
+}

@@ -1,0 +1,378 @@
+//! Eight floats and eight integers, with the operators that make kernels read like
+//! scalar formulas.
+
+use super::mask::{LaneBits, Mask, Select};
+use super::register::Simd;
+use bytemuck::{Pod, Zeroable, cast, cast_mut, cast_ref};
+use std::ops::*;
+
+/// The numbers in one register. What fills them has its own name: `PACKET_WIDTH`, `NODE_WIDTH`,
+/// `LEAF_WIDTH` or `ROW_WIDTH`.
+pub const LANES: usize = 8;
+
+/// Eight floats at rest, in data that every back end shares.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Row(pub [f32; LANES]);
+
+#[derive(Clone, Copy)]
+pub struct F32<S: Simd>(S::Register);
+
+#[derive(Clone, Copy)]
+pub struct U32<S: Simd>(S::Register);
+
+/// For each set of lanes, the permutation that moves them to the front.
+static PACKINGS: [Row; 256] = {
+    let mut table = [Row([0.0; LANES]); 256];
+    let mut bits = 0;
+    while bits < table.len() {
+        let (mut lane, mut packed) = (0, 0);
+        while lane < LANES {
+            if bits >> lane & 1 == 1 {
+                table[bits].0[packed] = f32::from_bits(lane as u32);
+                packed += 1;
+            }
+            lane += 1;
+        }
+        bits += 1;
+    }
+    table
+};
+
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident, $assign:ident $assign_method:ident = $operation:ident;)*) => {$(
+        impl<S: Simd, T: Into<$type<S>>> $trait<T> for $type<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: T) -> Self {
+                Self(S::$operation(self.0, other.into().0))
+            }
+        }
+        impl<S: Simd, T: Into<$type<S>>> $assign<T> for $type<S> {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: T) {
+                self.0 = S::$operation(self.0, other.into().0);
+            }
+        }
+    )*};
+}
+
+/// What floats and integers have in common.
+macro_rules! numbers {
+    ($type:ident of $scalar:ty) => {
+        impl<S: Simd> From<$scalar> for $type<S> {
+            #[inline(always)]
+            fn from(value: $scalar) -> Self {
+                Self::splat(value)
+            }
+        }
+
+        impl<S: Simd> Default for $type<S> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self(Zeroable::zeroed())
+            }
+        }
+
+        impl<S: Simd> Index<usize> for $type<S> {
+            type Output = $scalar;
+            #[inline(always)]
+            fn index(&self, lane: usize) -> &$scalar {
+                &self.lanes()[lane]
+            }
+        }
+
+        impl<S: Simd> IndexMut<usize> for $type<S> {
+            #[inline(always)]
+            fn index_mut(&mut self, lane: usize) -> &mut $scalar {
+                &mut cast_mut::<_, [$scalar; LANES]>(&mut self.0)[lane]
+            }
+        }
+
+        impl<S: Simd> Select<S> for $type<S> {
+            #[inline(always)]
+            fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
+                Self(S::select(mask.0, yes.0, no.0))
+            }
+        }
+
+        impl<S: Simd> $type<S> {
+            #[inline(always)]
+            pub fn new(lanes: [$scalar; LANES]) -> Self {
+                Self(cast(lanes))
+            }
+
+            #[inline(always)]
+            pub fn splat(value: $scalar) -> Self {
+                Self(S::splat(cast(value)))
+            }
+
+            /// The first eight of `values`.
+            #[inline(always)]
+            pub fn load(values: &[$scalar]) -> Self {
+                Self::new(*values.first_chunk().expect("eight values"))
+            }
+
+            /// Overwrites the first eight of `values`.
+            #[inline(always)]
+            pub fn store(self, values: &mut [$scalar]) {
+                *values.first_chunk_mut::<LANES>().expect("eight values") = cast(self.0);
+            }
+
+            #[inline(always)]
+            pub fn lanes(&self) -> &[$scalar; LANES] {
+                cast_ref(&self.0)
+            }
+
+            /// One lane, in all eight.
+            #[inline(always)]
+            pub fn broadcast(&self, lane: usize) -> Self {
+                Self::splat(self[lane])
+            }
+
+            /// Lane `i` of the result is lane `order[i] % 8`.
+            #[inline(always)]
+            pub fn permute(self, order: U32<S>) -> Self {
+                Self(S::permute(self.0, order.0))
+            }
+
+            /// Zero outside `mask`.
+            #[inline(always)]
+            pub fn only(self, mask: Mask<S>) -> Self {
+                Self(S::keep(mask.0, self.0))
+            }
+        }
+    };
+}
+
+numbers!(F32 of f32);
+numbers!(U32 of u32);
+operators! { F32:
+    Add add, AddAssign add_assign = add;
+    Sub sub, SubAssign sub_assign = sub;
+    Mul mul, MulAssign mul_assign = mul;
+    Div div, DivAssign div_assign = div;
+}
+operators! { U32:
+    Add add, AddAssign add_assign = integer_add;
+    Sub sub, SubAssign sub_assign = integer_sub;
+    Mul mul, MulAssign mul_assign = integer_mul;
+    BitAnd bitand, BitAndAssign bitand_assign = and;
+    BitOr bitor, BitOrAssign bitor_assign = or;
+    BitXor bitxor, BitXorAssign bitxor_assign = xor;
+}
+
+/// Methods that forward to the back end's operation of two registers.
+macro_rules! binary {
+    ($($(#[$doc:meta])* $name:ident -> $result:ident = $operation:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self, other: impl Into<Self>) -> $result<S> {
+            $result(S::$operation(self.0, other.into().0))
+        }
+    )*};
+}
+
+const SIGN: u32 = 1 << 31;
+
+impl<S: Simd> F32<S> {
+    binary! {
+        /// `other` where either is NaN.
+        min -> F32 = min;
+        /// `other` where either is NaN.
+        max -> F32 = max;
+        /// Either of two negative numbers may win.
+        quick_min -> F32 = quick_min;
+        /// Either of two negative numbers may win.
+        quick_max -> F32 = quick_max;
+        less -> Mask = less;
+        at_most -> Mask = less_or_equal;
+    }
+
+    #[inline(always)]
+    pub fn greater(self, other: impl Into<Self>) -> Mask<S> {
+        other.into().less(self)
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, other: impl Into<Self>) -> Mask<S> {
+        other.into().at_most(self)
+    }
+
+    /// `self * factor + addend`, fused where the CPU can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: impl Into<Self>, addend: impl Into<Self>) -> Self {
+        Self(S::mul_add(self.0, factor.into().0, addend.into().0))
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Self(S::sqrt(self.0))
+    }
+
+    /// An exact division: the CPU's estimates differ between makers.
+    #[inline(always)]
+    pub fn reciprocal(self) -> Self {
+        Self::splat(1.0) / self
+    }
+
+    #[inline(always)]
+    pub fn floor(self) -> Self {
+        Self(S::floor(self.0))
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        (self.to_bits() & !SIGN).as_float()
+    }
+
+    /// Negated where `sign` is negative.
+    #[inline(always)]
+    pub fn times_sign(self, sign: Self) -> Self {
+        (self.to_bits() ^ (sign.to_bits() & SIGN)).as_float()
+    }
+
+    /// NaN outside `mask`, which `min` and `max` pass over.
+    #[inline(always)]
+    pub fn or_nan(self, mask: Mask<S>) -> Self {
+        Self(S::or(self.0, S::keep((!mask).0, U32::<S>::splat(u32::MAX).0)))
+    }
+
+    /// NaN becomes `low`.
+    #[inline(always)]
+    pub fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
+        self.max(low).min(high)
+    }
+
+    #[inline(always)]
+    pub fn to_bits(self) -> U32<S> {
+        U32(self.0)
+    }
+
+    /// Rounds towards zero, to a two's-complement integer.
+    #[inline(always)]
+    pub fn to_integer(self) -> U32<S> {
+        U32(S::to_integer(self.0))
+    }
+
+    #[inline(always)]
+    pub fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
+        let mut registers = [rows[0].0; LANES];
+        for lane in 0..LANES {
+            registers[lane] = rows[lane].0;
+        }
+        let (registers, mut columns) = (S::transpose(registers), rows);
+        for lane in 0..LANES {
+            columns[lane] = Self(registers[lane]);
+        }
+        columns
+    }
+
+    /// Eight consecutive floats from each of eight places in `table`, one place to a lane.
+    #[inline(always)]
+    pub fn gather(table: &[f32], starts: U32<S>, stride: usize, offset: usize) -> [Self; LANES] {
+        let mut rows = [Self::default(); LANES];
+        if starts.equals(starts[0]).all() {
+            let start = starts[0] as usize * stride + offset;
+            for (row, &value) in rows.iter_mut().zip(&table[start..start + LANES]) {
+                *row = Self::splat(value);
+            }
+            return rows;
+        }
+        for (row, &start) in rows.iter_mut().zip(starts.lanes()) {
+            let start = start as usize * stride + offset;
+            *row = Self::load(&table[start..start + LANES]);
+        }
+        Self::transpose(rows)
+    }
+
+    /// Exchanges each lane with the one whose number differs by the bit `distance`.
+    #[inline(always)]
+    pub fn exchange(self, distance: u32) -> Self {
+        self.permute(U32::lane_numbers() ^ distance)
+    }
+
+    /// Lane `i` is the smallest lane of `rows[i]`.
+    #[inline(always)]
+    pub fn smallest_of_each(rows: [Self; LANES]) -> Self {
+        let [a, b, c, d, e, f, g, h] = Self::transpose(rows);
+        a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)))
+    }
+
+    /// The smallest lane, in all eight.
+    #[inline(always)]
+    pub fn smallest(self) -> Self {
+        let fours = self.min(self.exchange(4));
+        let pairs = fours.min(fours.exchange(2));
+        pairs.min(pairs.exchange(1))
+    }
+}
+
+impl<S: Simd> From<Row> for F32<S> {
+    #[inline(always)]
+    fn from(row: Row) -> Self {
+        Self(cast(row))
+    }
+}
+
+impl<S: Simd> From<F32<S>> for Row {
+    #[inline(always)]
+    fn from(lanes: F32<S>) -> Self {
+        cast(lanes.0)
+    }
+}
+
+impl<S: Simd> Neg for F32<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(S::xor(self.0, S::splat(-0.0)))
+    }
+}
+
+impl<S: Simd> U32<S> {
+    binary! {
+        equals -> Mask = integer_equal;
+        /// Compares as signed integers.
+        less -> Mask = integer_less;
+    }
+
+    #[inline(always)]
+    pub fn lane_numbers() -> Self {
+        Self::new([0, 1, 2, 3, 4, 5, 6, 7])
+    }
+
+    /// The permutation that moves the lanes in `bits` to the front.
+    #[inline(always)]
+    pub fn packing(bits: LaneBits) -> Self {
+        Self(cast(PACKINGS[usize::from(bits)]))
+    }
+
+    /// The floats with these bits.
+    #[inline(always)]
+    pub fn as_float(self) -> F32<S> {
+        F32(self.0)
+    }
+
+    /// The value of each lane, taken as a signed integer.
+    #[inline(always)]
+    pub fn to_float(self) -> F32<S> {
+        F32(S::to_float(self.0))
+    }
+}
+
+impl<S: Simd> Shl<u32> for U32<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn shl(self, count: u32) -> Self {
+        Self(S::shift_left(self.0, count))
+    }
+}
+
+impl<S: Simd> Shr<u32> for U32<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn shr(self, count: u32) -> Self {
+        Self(S::shift_right(self.0, count))
+    }
+}

@@ -1,0 +1,24 @@
+//! Eight-lane numbers, and the run-time choice of instruction set.
+//!
+//! Kernels are generic over [`Simd`] and written once. They run at full speed only when inlined
+//! into a [`vectorized!`] block, which is why helpers here and in the kernels are
+//! `#[inline(always)]`, and why kernels use loops where other code would use closures.
+
+mod backend;
+mod functions;
+mod lanes;
+mod mask;
+mod portable;
+mod record;
+mod register;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use crate::{record, vectorized};
+pub use backend::{Backend, Kernel};
+pub use lanes::{F32, LANES, Row, U32};
+pub use mask::{LaneBits, Mask, Select, set_bits};
+pub use record::{Field, ROW_WIDTH, RecordTable, gather_rows};
+pub use register::Simd;

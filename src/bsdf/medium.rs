@@ -1,0 +1,76 @@
+//! Which glass a ray is inside, and what happens where it meets other glass.
+
+use octaray_core::math::PACKET_WIDTH;
+use octaray_core::simd::{F32, Mask, Simd, U32};
+
+/// A stack of up to eight media, a byte each, innermost in the lowest. Zero is air.
+#[derive(Clone, Copy, Default)]
+pub struct MediumStack<S: Simd>(pub [U32<S>; 2]);
+
+/// A boundary between two media.
+#[derive(Clone, Copy, Default)]
+pub struct MediumInterface<S: Simd> {
+    /// The index of refraction beyond it, over the one before it.
+    pub eta: F32<S>,
+    /// What a ray that passes through is then inside.
+    pub beyond: MediumStack<S>,
+}
+
+impl<S: Simd> MediumStack<S> {
+    #[inline(always)]
+    pub fn choose(mask: Mask<S>, yes: Self, no: Self) -> Self {
+        Self([mask.select(yes.0[0], no.0[0]), mask.select(yes.0[1], no.0[1])])
+    }
+
+    /// Crosses several surfaces that lie at one place, each given as its medium, its index of
+    /// refraction and whether the ray leaves it. The ray passes straight from the first medium into
+    /// the last.
+    #[inline(always)]
+    pub fn meet_all(self, surfaces: &mut Vec<(u32, f32, bool)>, iors: &[f32]) -> MediumInterface<S> {
+        let mut whole = MediumInterface { eta: 1.0.into(), beyond: self };
+        surfaces.sort_by_key(|&(_, _, leaves)| !leaves);
+        while !surfaces.is_empty() {
+            let (medium, ior, leaves) = surfaces.remove(0);
+            // Two solids of one medium have no boundary where they touch.
+            if let Some(other) = surfaces.iter().position(|other| other.0 == medium && other.2 != leaves) {
+                surfaces.remove(other);
+                continue;
+            }
+            let leaves = Mask::from_bits(if leaves { u8::MAX } else { 0 });
+            let next = whole.beyond.meet(medium.into(), ior.into(), leaves, iors);
+            whole = MediumInterface { eta: whole.eta * next.eta, ..next };
+        }
+        whole
+    }
+
+    /// Crosses the surface of a `medium` with this index of refraction. `iors` are those that
+    /// media are numbered in.
+    #[inline(always)]
+    pub fn meet(self, medium: U32<S>, ior: F32<S>, leaves: Mask<S>, iors: &[f32]) -> MediumInterface<S> {
+        let [inner, outer] = self.0;
+        let pushed = Self([inner << 8 | medium, outer << 8 | inner >> 24]);
+        let popped = Self([inner >> 8 | outer << 24, outer >> 8]);
+        // Where solids overlap, the one entered last fills the overlap, and the other's wall is not there.
+        let on_top = (inner & 0xff).equals(medium);
+        let buried = !on_top & (inner >> 8 & 0xff).equals(medium);
+        let dug_out = Self([(popped.0[0] & !0xff) | (inner & 0xff), popped.0[1]]);
+        let left = Self::choose(on_top, popped, Self::choose(buried, dug_out, self));
+        let (other, mut other_ior) = (leaves.select(left.0[0], inner) & 0xff, F32::default());
+        for lane in 0..PACKET_WIDTH {
+            other_ior[lane] = iors.get((other[lane] as usize).wrapping_sub(1)).copied().unwrap_or(1.0);
+        }
+        let own_ior = (leaves & buried).select(other_ior, ior);
+        let eta = leaves.select(other_ior, own_ior) / leaves.select(own_ior, other_ior);
+        MediumInterface { eta, beyond: Self::choose(leaves, left, pushed) }
+    }
+}
+
+impl<S: Simd> MediumInterface<S> {
+    /// The lanes with the same glass on both sides, for rays that come through `media`. Such a wall
+    /// is not there, so crossing it is no bounce.
+    #[inline(always)]
+    pub fn is_absent(&self, media: MediumStack<S>) -> Mask<S> {
+        let (before, beyond) = (media.0[0] & 0xff, self.beyond.0[0] & 0xff);
+        before.equals(beyond) & !before.equals(0) & (self.eta - 1.0).abs().at_most(0.0)
+    }
+}

@@ -1,0 +1,162 @@
+//! The sum of the lobes. One is chosen to sample by its weight, and the direction is then valued by
+//! them all. A lobe that no lane of a packet has is skipped.
+
+use super::diffuse::DiffuseLobe;
+use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame};
+use crate::scene::{BounceSampling, Brdf};
+use octaray_core::math::Vector;
+use octaray_core::simd::{F32, Mask, Simd};
+use std::f32::consts::PI;
+
+/// Declares the lobes beside the diffuse one, and `each_lobe!`, which runs a block for each with its
+/// number.
+macro_rules! lobes {
+    ($($name:ident: $type:ident,)*) => {
+        const LOBES: usize = [$(stringify!($name)),*].len();
+
+        #[derive(Clone, Copy, Default)]
+        struct OtherLobes<S: Simd> { $($name: super::$name::$type<S>,)* }
+
+        macro_rules! each_lobe {
+            ($lobes:expr, |$index:ident, $lobe:pat_param| $body:block) => {
+                let mut numbers = 0..;
+                $({
+                    let ($index, $lobe) = (numbers.next().unwrap_or_default(), &$lobes.$name);
+                    $body
+                })*
+            };
+        }
+
+        impl<S: Simd> OtherLobes<S> {
+            const ARE_GLOSSY: [bool; LOBES] = [$(super::$name::$type::<S>::IS_GLOSSY),*];
+
+            #[inline(always)]
+            fn new(input: &BsdfInput<S>) -> Self {
+                Self { $($name: Lobe::new(input),)* }
+            }
+        }
+    };
+}
+
+lobes! {
+    phong: PhongLobe,
+    microfacet: MicrofacetLobe,
+    mirror: MirrorLobe,
+    dielectric: DielectricLobe,
+}
+
+/// How eight points scatter light.
+#[derive(Clone, Copy, Default)]
+pub struct Bsdf<S: Simd> {
+    frame: ShadingFrame<S>,
+    diffuse: DiffuseLobe<S>,
+    /// Whether no lane has any other lobe. If so, the rest is not filled in.
+    is_diffuse: bool,
+    others: OtherLobes<S>,
+    /// Whether any lane has each of them.
+    has: [bool; LOBES],
+    /// The chance of sampling each.
+    diffuse_chance: F32<S>,
+    chances: [F32<S>; LOBES],
+}
+
+/// Directions chosen for eight paths.
+pub struct BsdfSample<S: Simd> {
+    pub wi: Vector<S>,
+    /// `f cos / pdf`.
+    pub weight: Vector<S>,
+    /// For each steradian. Zero where the direction was the only possible one.
+    pub pdf: F32<S>,
+    pub is_transmitted: Mask<S>,
+}
+
+impl<S: Simd> Bsdf<S> {
+    #[inline(always)]
+    pub fn set(&mut self, input: &BsdfInput<S>, sampling: BounceSampling) {
+        let BsdfInput { frame, material, pbr, .. } = *input;
+        self.frame = frame;
+        self.diffuse = DiffuseLobe { is_uniform: sampling == BounceSampling::Hemisphere, ..Lobe::new(input) };
+        // Under `brdf phong`, only these colours bring in other lobes.
+        let others = material.specular.largest().max(pbr.mirror.largest()).max(pbr.transmission.largest());
+        self.is_diffuse = !(others.greater(0.0) | !material.is(Brdf::Phong)).any();
+        if self.is_diffuse {
+            return;
+        }
+        self.others = OtherLobes::new(input);
+        self.diffuse_chance = self.diffuse.weight();
+        let mut total = self.diffuse_chance;
+        each_lobe!(self.others, |index, lobe| {
+            let weight = lobe.weight();
+            (self.has[index], self.chances[index], total) =
+                (weight.greater(0.0).any(), weight, total + weight);
+            if OtherLobes::<S>::ARE_GLOSSY[index] && sampling != BounceSampling::Brdf {
+                self.diffuse_chance += std::mem::take(&mut self.chances[index]);
+            }
+        });
+        let scale = total.max(1e-30).reciprocal();
+        self.diffuse_chance *= scale;
+        for chance in &mut self.chances {
+            *chance *= scale;
+        }
+    }
+
+    /// What [`Lobe::eval`] gives for all the lobes, and the pdf with which `sample` chooses `wi`.
+    #[inline(always)]
+    pub fn eval_and_pdf(&self, wi: Vector<S>) -> (Vector<S>, F32<S>) {
+        let (mut value, mut pdf) = (self.diffuse.eval(&self.frame, wi), self.diffuse.pdf(&self.frame, wi));
+        if self.is_diffuse {
+            return (value, pdf);
+        }
+        pdf *= self.diffuse_chance;
+        each_lobe!(self.others, |index, lobe| {
+            if self.has[index] {
+                value += lobe.eval(&self.frame, wi);
+                pdf += lobe.pdf(&self.frame, wi) * self.chances[index];
+            }
+        });
+        (value, pdf)
+    }
+
+    /// `choice` picks the lobe, and `point` the direction in it.
+    #[inline(always)]
+    pub fn sample(&self, choice: F32<S>, point: [F32<S>; 2]) -> BsdfSample<S> {
+        let mut chosen = self.diffuse.sample(&self.frame, !Mask::default(), choice, point);
+        if self.is_diffuse {
+            let (value, pdf) = self.eval_and_pdf(chosen.wi);
+            let weight = if self.diffuse.is_uniform { value * 2.0 } else { self.diffuse.albedo };
+            return BsdfSample {
+                wi: chosen.wi.renormalized(),
+                weight,
+                pdf: pdf.max(1e-12),
+                is_transmitted: Mask::default(),
+            };
+        }
+        // A lane takes the last lobe whose stretch of the unit interval its choice has reached.
+        let (mut reached, mut start) = ([Mask::default(); LOBES], self.diffuse_chance);
+        for (reached, &chance) in reached.iter_mut().zip(&self.chances) {
+            (*reached, start) = (chance.greater(0.0) & choice.at_least(start), start + chance);
+        }
+        let mut rest = choice - self.diffuse_chance;
+        each_lobe!(self.others, |index, lobe| {
+            let (mut lanes, chance) = (reached[index], self.chances[index]);
+            for &later in &reached[index + 1..] {
+                lanes &= !later;
+            }
+            if lanes.any() {
+                let own: LobeSample<S> = lobe.sample(&self.frame, lanes, rest / chance, point);
+                lanes.set(&mut chosen.wi, own.wi);
+                lanes.set(&mut chosen.delta_weight, own.delta_weight * chance.reciprocal());
+                chosen.is_delta |= lanes & own.is_delta;
+                chosen.is_transmitted |= lanes & own.is_transmitted;
+            }
+            rest -= chance;
+        });
+        let (wi, LobeSample { is_delta, delta_weight, is_transmitted, .. }) =
+            (chosen.wi.renormalized(), chosen);
+        let (value, pdf) = self.eval_and_pdf(wi);
+        // A rough facet can send a ray to the wrong side, where it is lost.
+        let is_kept = pdf.greater(1e-20) & (self.frame.normal.dot(wi).greater(0.0) ^ is_transmitted);
+        let weight = is_delta.select(delta_weight, (value * (pdf * PI).reciprocal()).only(is_kept));
+        BsdfSample { wi, weight, pdf: pdf.only(!is_delta), is_transmitted }
+    }
+}

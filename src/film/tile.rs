@@ -1,0 +1,167 @@
+//! One tile of the film, while a thread renders it.
+
+use super::channels::Channels;
+use super::layout::{TILE_PACKETS, TileLayout, rounds_each_sample};
+use crate::scene::{Pass, View};
+use bytemuck::Zeroable;
+use glam::Vec3;
+use octaray_core::math::{PACKET_WIDTH, Vector};
+use octaray_core::simd::{F32, Mask, Row, Simd, U32, set_bits, vectorized};
+use std::ops::Range;
+
+const PIXEL_BITS: u32 = (TILE_PACKETS * PACKET_WIDTH).ilog2();
+const COVERAGE: usize = 3;
+
+/// Sums of red, green, blue and coverage, for a packet's block of pixels.
+pub type BlockSums = [Row; 4];
+
+/// For each lane, a pixel's number in its tile, and above that the sample's in its pixel.
+#[derive(Clone, Copy, Default)]
+pub struct SampleIds<S: Simd>(pub U32<S>);
+
+impl<S: Simd> SampleIds<S> {
+    /// Sample number `index` of each pixel of a block.
+    #[inline(always)]
+    pub fn new(block: usize, index: u32) -> Self {
+        Self(U32::lane_numbers() + ((block * PACKET_WIDTH) as u32 | index << PIXEL_BITS))
+    }
+
+    #[inline(always)]
+    pub fn indices(self) -> U32<S> {
+        self.0 >> PIXEL_BITS
+    }
+
+    #[inline(always)]
+    fn pixels(self) -> U32<S> {
+        self.0 & ((1 << PIXEL_BITS) - 1)
+    }
+}
+
+pub struct FilmTile<'a, S: Simd> {
+    pub channels: &'a Channels,
+    blocks: usize,
+    /// The steps of a cartoon that rounds each sample.
+    steps: Option<f32>,
+    /// The present pass: its samples, and each channel's sums.
+    pass: Range<u32>,
+    pending: Vec<[[F32<S>; 4]; TILE_PACKETS]>,
+    /// For the variance, each sample's own total, by channel, sample and pixel. A sample's light comes
+    /// in many parts, and only their sum can be squared.
+    totals: Vec<Vec3>,
+    /// All the passes' planes.
+    sums: Vec<BlockSums>,
+}
+
+impl<'a, S: Simd> FilmTile<'a, S> {
+    pub fn new(view: &View, layout: &TileLayout, channels: &'a Channels) -> Self {
+        let levels = view.cartoon.filter(|_| rounds_each_sample(view) && view.pass == Pass::Colour);
+        Self {
+            channels,
+            blocks: layout.packets(),
+            steps: levels.map(|levels| levels as f32 - 1.0),
+            pass: 0..0,
+            pending: vec![[[F32::default(); 4]; TILE_PACKETS]; channels.count()],
+            totals: Vec::new(),
+            sums: vec![Zeroable::zeroed(); channels.planes() * layout.packets()],
+        }
+    }
+
+    /// Plane after plane, each in the order of `BLOCKS`.
+    pub fn sums(&self) -> &[BlockSums] {
+        &self.sums
+    }
+
+    pub fn begin_pass(&mut self, samples: Range<u32>) {
+        let totals = self.channels.count() * samples.len() * self.blocks * PACKET_WIDTH;
+        self.totals.clear();
+        self.totals.resize(if self.channels.variance { totals } else { 0 }, Vec3::ZERO);
+        self.pass = samples;
+    }
+
+    /// Adds part of some samples' values to a channel.
+    #[inline(always)]
+    pub fn add(&mut self, channel: usize, samples: SampleIds<S>, lanes: Mask<S>, value: Vector<S>) {
+        accumulate(&mut self.pending[channel], samples.pixels(), lanes, 0, value.0);
+        if !self.totals.is_empty() {
+            let (pixels, indices) = (samples.pixels(), samples.indices() - self.pass.start);
+            for lane in set_bits(lanes.bits()) {
+                let sample = channel * self.pass.len() + indices[lane] as usize;
+                self.totals[sample * self.blocks * PACKET_WIDTH + pixels[lane] as usize] += value.lane(lane);
+            }
+        }
+    }
+
+    /// Counts the samples as covered by something.
+    #[inline(always)]
+    pub fn cover(&mut self, channel: usize, samples: SampleIds<S>, lanes: Mask<S>) {
+        accumulate(&mut self.pending[channel], samples.pixels(), lanes, COVERAGE, [1.0.into()]);
+    }
+
+    /// Moves the pass into the sums, which the first pass replaces.
+    pub fn end_pass(&mut self, is_first: bool) {
+        let (sums, squares) = self.sums.split_at_mut(self.channels.count() * self.blocks);
+        let steps_of = |channel: usize| self.steps.filter(|_| channel == 0);
+        vectorized!(S, {
+            for (channel, (sums, pending)) in sums.chunks_mut(self.blocks).zip(&mut self.pending).enumerate()
+            {
+                for (sums, pending) in sums.iter_mut().zip(pending) {
+                    for (component, (sum, pending)) in sums.iter_mut().zip(pending).enumerate() {
+                        let value = round(
+                            std::mem::take(pending),
+                            steps_of(channel).filter(|_| component != COVERAGE),
+                        );
+                        *sum = if is_first { value } else { value + *sum }.into();
+                    }
+                }
+            }
+            if is_first {
+                squares.fill(Zeroable::zeroed());
+            }
+            for (index, totals) in self.totals.chunks(PACKET_WIDTH).enumerate() {
+                let (channel, block) = (index / self.blocks / self.pass.len(), index % self.blocks);
+                for (component, square) in
+                    squares[channel * self.blocks + block][..COVERAGE].iter_mut().enumerate()
+                {
+                    let value = round(
+                        F32::<S>::new(std::array::from_fn(|lane| totals[lane][component])),
+                        steps_of(channel),
+                    );
+                    *square = value.mul_add(value, *square).into();
+                }
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn round<S: Simd>(value: F32<S>, steps: Option<f32>) -> F32<S> {
+    match steps {
+        Some(steps) => value.clamp(0.0, 1.0).mul_add(steps, 0.5).floor() / steps,
+        None => value,
+    }
+}
+
+#[inline(always)]
+fn accumulate<S: Simd, const N: usize>(
+    plane: &mut [[F32<S>; 4]; TILE_PACKETS],
+    pixels: U32<S>,
+    lanes: Mask<S>,
+    first: usize,
+    values: [F32<S>; N],
+) {
+    // Neighbours that have stayed together are added together.
+    let start = pixels[0] & !(PACKET_WIDTH as u32 - 1);
+    if pixels.equals(U32::lane_numbers() + start).all() {
+        for (component, value) in values.into_iter().enumerate() {
+            plane[start as usize / PACKET_WIDTH % TILE_PACKETS][first + component] += value.only(lanes);
+        }
+        return;
+    }
+    for lane in set_bits(lanes.bits()) {
+        let pixel = pixels[lane] as usize;
+        for (component, value) in values.iter().enumerate() {
+            plane[pixel / PACKET_WIDTH % TILE_PACKETS][first + component][pixel % PACKET_WIDTH] +=
+                value[lane];
+        }
+    }
+}

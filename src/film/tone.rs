@@ -1,0 +1,123 @@
+//! Tone mapping and gamma: from linear light to the bytes of a picture.
+
+use super::adaptation::adaptation_luminance;
+use super::layout::rounds_each_sample;
+use crate::image::{Image, Pixels, heat, to_byte};
+use crate::scene::{Pass, ToneOperator, View};
+use glam::{Vec3, vec3};
+use rayon::prelude::*;
+
+/// Pixels in each task.
+const SHARE: usize = 1 << 14;
+/// The display's peak luminance.
+const DISPLAY: f32 = 100.0;
+/// The cost that is drawn white, so that all cost images have one scale.
+const HOTTEST_COST: f32 = 64.0;
+
+impl View {
+    /// Whether developing would only turn each value into its byte.
+    pub(crate) fn needs_no_developing(&self) -> bool {
+        let has_late_cartoon = self.cartoon.is_some() && !rounds_each_sample(self);
+        self.pass == Pass::Colour
+            && self.gamma == 1.0
+            && self.tone_map.is_none()
+            && !self.transparent
+            && !has_late_cartoon
+    }
+}
+
+/// The byte of each value under a gamma, by a search among the values where the byte changes.
+struct Gamma {
+    thresholds: [f32; 256],
+    /// The byte of the smallest float with each pattern of top bits.
+    starts: Vec<u8>,
+}
+
+impl Gamma {
+    const SHIFT: u32 = 16;
+
+    fn new(gamma: f32) -> Self {
+        let thresholds =
+            std::array::from_fn(|byte| ((byte as f64 + 0.9999) / 255.0).powf(gamma.into()).max(1e-37) as f32);
+        let start = |bits: u32| {
+            thresholds[..255].partition_point(|&next| next <= f32::from_bits(bits << Self::SHIFT)) as u8
+        };
+        Self { starts: (0..=1f32.to_bits() >> Self::SHIFT).map(start).collect(), thresholds }
+    }
+
+    fn byte(&self, value: f32) -> u8 {
+        let value = if value > 0.0 { value.min(1.0) } else { 0.0 };
+        let mut byte = self.starts[(value.to_bits() >> Self::SHIFT) as usize];
+        while byte < u8::MAX && self.thresholds[usize::from(byte)] <= value {
+            byte += 1;
+        }
+        byte
+    }
+}
+
+impl Image {
+    /// Turns a linear render into 8 bits, with the view's tone mapping and gamma. Passes other than
+    /// the picture get colours that show them.
+    pub fn develop(&self, view: &View) -> Self {
+        let (floats, channels) = (self.to_floats(), self.channels());
+        let shares =
+            || floats.par_chunks(SHARE * channels).map(|share| share.chunks(channels).map(Vec3::from_slice));
+        let scale = match (view.pass, view.tone_map) {
+            (Pass::Depth, _) => shares()
+                .map(|share| share.fold(1e-30, |most, depth| depth.x.max(most)))
+                .reduce(|| 0.0, f32::max)
+                .recip(),
+            (Pass::Colour, Some((operator, peak))) => {
+                let average = adaptation_luminance(&floats, channels, self.size).unwrap_or(1.0) * peak;
+                peak * match operator {
+                    ToneOperator::Ward => {
+                        ((1.219 + (DISPLAY / 2.0).powf(0.4)) / (1.219 + average.powf(0.4))).powf(2.5)
+                            / DISPLAY
+                    }
+                    ToneOperator::Reinhard => 0.18 / average,
+                }
+            }
+            _ => 1.0,
+        };
+        let shown = |value: Vec3| match view.pass {
+            Pass::Colour if matches!(view.tone_map, Some((ToneOperator::Reinhard, _))) => {
+                value * scale / (value * scale + 1.0)
+            }
+            Pass::Colour | Pass::Albedo => value * scale,
+            Pass::Cost => heat(value.x / HOTTEST_COST),
+            _ if value == Vec3::ZERO => Vec3::ZERO,
+            Pass::Depth => 1.0 - value * scale * 0.9,
+            Pass::Normal => value * 0.5 + 0.5,
+            Pass::ObjectId => {
+                (vec3(0.819_172_5, 0.671_043_6, 0.549_700_5).as_dvec3() * f64::from(value.x))
+                    .fract()
+                    .as_vec3()
+                    * 0.8
+                    + 0.2
+            }
+        };
+        let gamma = (view.gamma != 1.0 && matches!(view.pass, Pass::Colour | Pass::Albedo))
+            .then(|| Gamma::new(view.gamma));
+        let steps = view
+            .cartoon
+            .filter(|_| view.pass == Pass::Colour && !rounds_each_sample(view))
+            .map(|levels| levels as f32 - 1.0);
+        let byte = |value: f32| {
+            let byte = gamma.as_ref().map_or_else(|| to_byte(value), |gamma| gamma.byte(value));
+            steps.map_or(byte, |steps| to_byte((f32::from(byte) / 255.0 * steps).round() / steps))
+        };
+        let mut bytes = vec![0; floats.len()];
+        bytes.par_chunks_mut(SHARE * channels).zip(floats.par_chunks(SHARE * channels)).for_each(
+            |(bytes, floats)| {
+                for (bytes, floats) in bytes.chunks_exact_mut(channels).zip(floats.chunks_exact(channels)) {
+                    // Linear images have alpha multiplied in, and 8-bit ones do not.
+                    let alpha = floats.get(3).copied().unwrap_or(1.0);
+                    let colour = shown(Vec3::from_slice(floats) / if alpha > 0.0 { alpha } else { 1.0 });
+                    bytes[..3].copy_from_slice(&colour.to_array().map(byte));
+                    bytes[3..].fill(to_byte(alpha));
+                }
+            },
+        );
+        Self { size: self.size, pixels: Pixels::Bytes(bytes) }
+    }
+}

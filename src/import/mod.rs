@@ -1,0 +1,17 @@
+//! Model files. An importer turns one into a [`Model`], which enters a scene through its builder.
+
+mod gltf;
+mod importers;
+mod model;
+mod mtl;
+mod obj;
+mod ply;
+mod polygons;
+mod showcase;
+mod stl;
+
+pub use importers::is_model;
+pub use model::{Model, Node};
+pub use obj::take_reference;
+pub use polygons::Polygons;
+pub use showcase::showcase;

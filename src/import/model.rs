@@ -1,0 +1,139 @@
+//! What an importer makes of a file: meshes, materials, and a graph of nodes that places them.
+
+use crate::input::diagnostic::Diagnostic;
+use crate::input::source::Source;
+use crate::input::warnings::{Concern, Omission, Warnings};
+use crate::scene::{Material, Scene};
+use glam::DAffine3;
+use octaray_core::{InvalidScene, Mesh, SharedMesh};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Faces with one material.
+#[derive(Clone, Debug)]
+pub struct Submesh {
+    pub mesh: SharedMesh,
+    pub faces: Range<usize>,
+    /// Among the model's materials. With none, it takes the one that the model is placed with.
+    pub material: Option<usize>,
+}
+
+/// A place in a [`Model`]'s graph.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// What the file calls it.
+    pub name: Option<String>,
+    /// An earlier node. Any other number counts as none.
+    pub parent: Option<usize>,
+    /// From its own space to its parent's.
+    pub transform: DAffine3,
+    /// Which of the model's submeshes it shows. Nodes may share them.
+    pub(super) submeshes: Range<usize>,
+    /// A skinned mesh is already where it belongs, so transforms do not move it.
+    pub(super) is_skinned: bool,
+}
+
+/// The contents of a mesh file.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// Its graph, with parents before their children. A flat format has one node.
+    pub nodes: Vec<Node>,
+    pub(super) materials: Vec<Material>,
+    pub(super) submeshes: Vec<Submesh>,
+    omissions: Vec<Omission>,
+    /// Those of files that other models may name too.
+    pub(super) shared_omissions: Vec<Arc<[Omission]>>,
+    /// What the format's users expect: which way is up, and whether colours are linear.
+    pub(super) is_z_up: bool,
+    pub(super) is_linear: bool,
+}
+
+impl Submesh {
+    /// Checks a mesh, and takes all of its faces.
+    pub fn whole(source: &Source, mesh: Mesh) -> Result<Self, Diagnostic> {
+        let mesh = SharedMesh::new(mesh).map_err(|error| Diagnostic::about_file(source.path(), error.0))?;
+        Ok(Self { faces: 0..mesh.faces.len(), mesh, material: None })
+    }
+}
+
+impl Model {
+    /// One node that shows all of these.
+    pub(super) fn flat(submeshes: Vec<Submesh>) -> Self {
+        let nodes = vec![Node { submeshes: 0..submeshes.len(), ..Node::default() }];
+        Self { nodes, submeshes, ..Self::default() }
+    }
+
+    /// Returns what a submesh knows it by.
+    pub(super) fn add_material(&mut self, material: Material) -> usize {
+        self.materials.push(material);
+        self.materials.len() - 1
+    }
+
+    pub(super) fn warn(&mut self, concern: Concern, source: &Source, message: String) {
+        self.omissions.push((concern, Diagnostic::about_file(source.path(), message)));
+    }
+
+    /// What was left out because it could not be read.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let mut warnings = Warnings::default();
+        self.report(&mut warnings);
+        warnings.finish()
+    }
+
+    pub(crate) fn report(&self, warnings: &mut Warnings) {
+        warnings.add_once(&self.omissions);
+        self.shared_omissions.iter().for_each(|omissions| warnings.add_once(omissions));
+    }
+
+    /// How many submeshes its nodes show in all.
+    pub(crate) fn placed_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.submeshes.len()).sum()
+    }
+
+    /// Each submesh that a node shows, with its transform to the model's space.
+    pub(super) fn placed(&self) -> impl Iterator<Item = (&Submesh, DAffine3)> {
+        let mut to_model: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
+        self.nodes.iter().flat_map(move |node| {
+            let outer = node.parent.and_then(|parent| to_model.get(parent));
+            let transform = outer.map_or(node.transform, |outer| *outer * node.transform);
+            to_model.push(transform);
+            let transform = if node.is_skinned { DAffine3::IDENTITY } else { transform };
+            self.submeshes
+                .get(node.submeshes.clone())
+                .into_iter()
+                .flatten()
+                .map(move |submesh| (submesh, transform))
+        })
+    }
+
+    /// Adds it to a scene. Faces with no material of their own take `material`, and with `repaint`
+    /// all do. In a combination it is one operand.
+    pub fn add_to(
+        &self,
+        scene: &mut Scene,
+        transform: DAffine3,
+        material: &Material,
+        repaint: bool,
+    ) -> Result<(), InvalidScene> {
+        let (mut materials, mut runs) = (HashMap::new(), Vec::new());
+        for (submesh, to_model) in self.placed() {
+            let own = submesh.material.filter(|_| !repaint);
+            let material = match materials.entry(own) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let material = own.map_or(material, |own| &self.materials[own]);
+                    *new.insert(scene.share_material(&Material { two_sided: true, ..material.clone() })?)
+                }
+            };
+            runs.push((
+                scene.insert_mesh(&submesh.mesh),
+                submesh.faces.clone(),
+                transform * to_model,
+                material,
+            ));
+        }
+        scene.add_faces(runs)
+    }
+}

@@ -1,0 +1,11 @@
+//! What every reader shares: files that are read once, their lines and numbers, and messages that
+//! point into them.
+
+pub mod diagnostic;
+pub mod files;
+mod folders;
+pub mod lines;
+pub mod number;
+pub mod room;
+pub mod source;
+pub mod warnings;

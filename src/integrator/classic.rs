@@ -1,0 +1,97 @@
+//! The ray tracer's formula for a lit surface: Lambert's term, and Blinn's or Phong's highlight.
+
+use super::direct::Reflectance;
+use super::points::ShadingPoints;
+use super::queue::PathState;
+use super::wavefront::Wavefront;
+use crate::scene::Shading;
+use octaray_core::math::{RayPacket, Vector};
+use octaray_core::simd::{F32, Mask, Simd, vectorized};
+
+/// A sample that has gathered less light than this has its threshold lowered in proportion.
+const DIM_SAMPLE: f32 = 1.0 / 16.0;
+
+/// The share of the usual threshold that holds for a sample with this much light so far. What is
+/// left out is then under a thousandth of the rest, so float images keep faint light.
+#[inline(always)]
+pub fn dimness<S: Simd>(gathered: F32<S>) -> F32<S> {
+    (gathered * DIM_SAMPLE.recip()).clamp(1e-7, 1.0)
+}
+
+#[derive(Default)]
+pub struct ClassicShading<S: Simd> {
+    /// The present light's threshold: less of it than this on the film is not worth a shadow ray.
+    pub faintest: f32,
+    is_first_hit: bool,
+    has_phong_highlights: bool,
+    /// One for each packet of points.
+    terms: Vec<ClassicTerms<S>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct ClassicTerms<S: Simd> {
+    highlight: F32<S>,
+    /// The [`dimness`] of the sample before any light's share here.
+    dimness: F32<S>,
+    is_glossy: bool,
+}
+
+impl<S: Simd> ClassicShading<S> {
+    /// Gives the wavefront's points the light that they have with no light source.
+    pub fn begin(&mut self, wavefront: &mut Wavefront<S>, is_first_hit: bool) {
+        let uses = wavefront.world.materials.uses;
+        let has_highlights = wavefront.view.shading >= Shading::Specular && (uses.gloss || uses.pbr);
+        (self.is_first_hit, self.has_phong_highlights) = (is_first_hit, uses.phong_highlights);
+        self.terms.resize(self.terms.len().max(wavefront.point_count), ClassicTerms::default());
+        vectorized!(S, {
+            for (points, terms) in wavefront.points[..wavefront.point_count].iter_mut().zip(&mut self.terms) {
+                let ShadingPoints { packet, radiance, material, live, .. } = points;
+                let paths = &wavefront.queue.paths[*packet];
+                *radiance = material.ambient + material.emission;
+                terms.dimness = dimness((*radiance * paths.throughput).largest() + paths.gathered);
+                terms.is_glossy =
+                    has_highlights && (material.specular.abs().largest().greater(0.0) & *live).any();
+            }
+        });
+    }
+}
+
+impl<S: Simd> Reflectance<S> for ClassicShading<S> {
+    #[inline(always)]
+    fn prepare(&mut self, all: &[ShadingPoints<S>], rays: &[RayPacket<S>], shadows: &[RayPacket<S>]) {
+        for (points, terms) in all.iter().zip(&mut self.terms).filter(|(_, terms)| terms.is_glossy) {
+            let (normal, incoming, wi) =
+                (points.hit.shading_normal, rays[points.packet].direction, shadows[points.packet].direction);
+            let half = wi - incoming;
+            let mut cosine = normal.dot(half) / half.length();
+            if self.has_phong_highlights {
+                points.material.has_phong_highlight().set(&mut cosine, incoming.reflect(normal).dot(wi));
+            }
+            terms.highlight = cosine.clamp(0.0, 1.0);
+        }
+        for (points, terms) in all.iter().zip(&mut self.terms).filter(|(_, terms)| terms.is_glossy) {
+            terms.highlight = terms.highlight.power(points.material.shininess);
+        }
+    }
+
+    #[inline(always)]
+    fn reflect(
+        &self,
+        index: usize,
+        points: &mut ShadingPoints<S>,
+        paths: &PathState<S>,
+        wi: Vector<S>,
+        share: f32,
+    ) -> Mask<S> {
+        let (terms, material) = (&self.terms[index], &points.material);
+        let matt = material.diffuse * points.hit.shading_normal.dot(wi).max(0.0);
+        let reflected = if terms.is_glossy { material.specular.mul_add(terms.highlight, matt) } else { matt };
+        points.contribution = points.contribution * share * reflected;
+        let mut least = terms.dimness * self.faintest;
+        if self.is_first_hit {
+            // What the camera sees directly loses nothing but a highlight's far tail.
+            least = least.only(matt.largest().at_most(0.0));
+        }
+        (points.contribution * paths.throughput).abs().largest().greater(least)
+    }
+}

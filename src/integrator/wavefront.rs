@@ -1,0 +1,215 @@
+//! What every integrator works with, and the first stage of each bounce: from rays to surfaces.
+
+use super::counts::RayCounts;
+use super::points::ShadingPoints;
+use super::queue::{PathState, RayQueue};
+use super::shadows::ShadowRays;
+use crate::bsdf::{MediumInterface, MediumStack};
+use crate::camera::RayGenerator;
+use crate::film::FilmTile;
+use crate::light::{Environment, LightRecord};
+use crate::scene::{Integrator, Pattern, View};
+use crate::world::World;
+use octaray_core::accel::PacketTracer;
+use octaray_core::math::{BUNDLE_PACKETS, DEAD, MISS, PACKET_WIDTH, Vector};
+use octaray_core::shape::HitAttributes;
+use octaray_core::simd::{F32, Mask, Simd, vectorized};
+
+/// A sixty-fourth of one step of an 8-bit channel.
+const FAINTEST_LIGHT: f32 = 1.0 / 16384.0;
+/// Gamma, tone mapping and the physical integrators' long paths bring out far fainter light.
+const FAINTEST_AMPLIFIED_LIGHT: f32 = FAINTEST_LIGHT / 1024.0;
+
+/// Follows the rays in a wavefront's queue.
+pub trait WavefrontIntegrator<S: Simd> {
+    /// Takes every path at least one bounce further, and leaves in the queue those that go on.
+    fn advance(&mut self, wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>);
+}
+
+/// One thread's batch of paths.
+pub struct Wavefront<'a, S: Simd> {
+    pub world: &'a World,
+    pub view: &'a View,
+    pub camera: RayGenerator,
+    pub environment: Environment,
+    pub tracer: PacketTracer<'a, S>,
+    pub counts: RayCounts,
+    pub queue: RayQueue<S>,
+    pub(super) next: RayQueue<S>,
+    pub(super) points: Vec<ShadingPoints<S>>,
+    pub(super) point_count: usize,
+    /// What lies on either side of each packet's hits, if the world has glass.
+    pub(super) interfaces: Vec<MediumInterface<S>>,
+    pub(super) shadows: ShadowRays<S>,
+    /// Light that a path carries with less throughput than this cannot show.
+    pub(super) faintest_throughput: f32,
+}
+
+impl<'a, S: Simd> Wavefront<'a, S> {
+    pub fn new(world: &'a World, view: &'a View) -> Self {
+        let is_classic = view.integrator == Integrator::RayTracer;
+        let has_history =
+            !is_classic || world.materials.uses.glass || world.lights.iter().any(|light| light.has_area());
+        let is_plain = is_classic && view.gamma == 1.0 && view.tone_map.is_none();
+        let environment = world.environment.decoded(view.gamma);
+        let brightest = world.brightest_material
+            + environment.brightness()
+            + world.lights.iter().map(LightRecord::brightness).sum::<f32>();
+        Self {
+            world,
+            view,
+            camera: RayGenerator::new(view, &world.accel.space),
+            environment,
+            tracer: PacketTracer::new(&world.accel),
+            counts: RayCounts::default(),
+            queue: RayQueue::new(has_history),
+            next: RayQueue::new(has_history),
+            points: Vec::new(),
+            point_count: 0,
+            interfaces: Vec::new(),
+            shadows: ShadowRays::default(),
+            faintest_throughput: if is_plain { FAINTEST_LIGHT } else { FAINTEST_AMPLIFIED_LIGHT }
+                / brightest.max(1.0),
+        }
+    }
+
+    /// Whether a pixel's samples of anything but its own area are spread evenly.
+    pub fn spreads_evenly(&self) -> bool {
+        self.view.pattern != Some(Pattern::Random)
+    }
+
+    /// Whether samples need keys for random numbers, even at their pixels' centres.
+    pub fn needs_keys(&self) -> bool {
+        self.queue.carries_history() || self.view.camera.lens.is_some()
+    }
+
+    /// Traces the queue, and fills `points` with its hits.
+    pub(super) fn find_points(&mut self) {
+        let world = self.world;
+        world.intersect_visible(&mut self.tracer, self.queue.bundles());
+        let (packets, uses) = (self.queue.packets(), world.materials.uses);
+        self.shadows.make_room(packets.len() / BUNDLE_PACKETS);
+        self.points.resize(self.points.len().max(packets.len()), ShadingPoints::default());
+        let mut count = 0;
+        for (index, (packet, shadow)) in packets.iter().zip(self.shadows.packets_mut()).enumerate() {
+            if packet.primitive.lanes().iter().all(|&primitive| primitive == MISS) {
+                shadow.far = F32::new([DEAD; PACKET_WIDTH]);
+            } else {
+                self.points[count].packet = index;
+                count += 1;
+            }
+        }
+        self.point_count = count;
+        let all = &mut self.points[..count];
+        if world.has_attributes || uses.pbr {
+            // More samples each stand for less of the pixel.
+            let share = (self.view.samples_taken() as f32).sqrt().min(4.0).recip();
+            let ([at_eye, growth], eye) =
+                (self.camera.footprint().map(|width| width * share), self.camera.eye());
+            vectorized!(S, {
+                for ShadingPoints { packet, live, hit, material, pbr, .. } in &mut *all {
+                    let (packet, mut attributes) = (&packets[*packet], HitAttributes::default());
+                    *live = packet.has_hit();
+                    world.accel.surface_hit(
+                        packet,
+                        *live,
+                        hit,
+                        world.has_attributes.then_some(&mut attributes),
+                    );
+                    let width = (hit.position - eye).length().max(packet.far).mul_add(growth, at_eye);
+                    let slant = hit.normal.dot(packet.direction).abs().max(1e-3).sqrt();
+                    let texels = world.materials.texels(
+                        hit.material,
+                        *live,
+                        &attributes,
+                        width / slant,
+                        self.view.gamma,
+                    );
+                    *material = world.materials.gather(hit.material);
+                    if uses.pbr {
+                        *pbr = world.materials.gather_pbr(hit.material);
+                    }
+                    material.apply_textures(uses.pbr.then_some(pbr), &texels, attributes.colour);
+                }
+            });
+        } else {
+            vectorized!(S, {
+                for points in &mut *all {
+                    points.live = packets[points.packet].has_hit();
+                    world.accel.surface_hit(&packets[points.packet], points.live, &mut points.hit, None);
+                }
+                for points in &mut *all {
+                    points.material = world.materials.gather(points.hit.material);
+                }
+            });
+        }
+        if uses.sides || self.queue.carries_history() {
+            vectorized!(S, {
+                for ShadingPoints { packet, hit, material, from_behind, .. } in all {
+                    *from_behind = hit.normal.dot(packets[*packet].direction).greater(0.0);
+                    material.emission = material.emission.only(!(*from_behind & material.is_dark_behind()));
+                    hit.flip(*from_behind & material.is_two_sided());
+                    // Files are often wound against their own normals.
+                    let disagree = material.is_two_sided() & hit.shading_normal.dot(hit.normal).less(0.0);
+                    hit.shading_normal = disagree.select(-hit.shading_normal, hit.shading_normal);
+                }
+            });
+        }
+        if uses.glass {
+            self.find_interfaces();
+        }
+    }
+
+    fn find_interfaces(&mut self) {
+        let (materials, junctions) = (&self.world.materials, &self.tracer.junctions);
+        self.interfaces.resize(self.points.len(), MediumInterface::default());
+        let mut surfaces = Vec::new();
+        vectorized!(S, {
+            for ShadingPoints { packet, hit, pbr, from_behind, .. } in &mut self.points[..self.point_count] {
+                let (media, interface) =
+                    (self.queue.paths[*packet].history.media, &mut self.interfaces[*packet]);
+                *interface = media.meet(pbr.medium, pbr.ior, *from_behind, &materials.iors);
+                for junction in junctions.in_packet(*packet) {
+                    junction.widen(hit, &mut pbr.transmission);
+                    surfaces.extend(junctions.layers(junction).iter().map(|layer| {
+                        let glass = materials.pbr(layer.material);
+                        (glass.medium, glass.ior, layer.is_exit)
+                    }));
+                    let (whole, lane) =
+                        (media.meet_all(&mut surfaces, &materials.iors), Mask::lane(junction.lane()));
+                    lane.set(&mut interface.eta, whole.eta);
+                    interface.beyond = MediumStack::choose(lane, whole.beyond, interface.beyond);
+                }
+            }
+        });
+    }
+
+    /// Tells `deposit` of the lanes of each packet that hit nothing, and of the environment's radiance
+    /// there; and of the pdf with which it would have been sampled, if `wants_pdf`.
+    #[inline(always)]
+    pub(super) fn each_escape(
+        &self,
+        wants_pdf: bool,
+        mut deposit: impl FnMut(&PathState<S>, Mask<S>, Vector<S>, F32<S>),
+    ) {
+        if self.environment.is_black() {
+            return;
+        }
+        vectorized!(S, {
+            for (packet, paths) in self.queue.packets().iter().zip(&self.queue.paths) {
+                let escapes = packet.live() & !packet.has_hit();
+                if escapes.any() {
+                    let (radiance, pdf) = self.environment.eval(packet.direction, wants_pdf);
+                    deposit(paths, escapes, radiance, pdf);
+                }
+            }
+        });
+    }
+
+    /// Makes `next` the queue.
+    pub(super) fn move_on(&mut self) {
+        vectorized!(S, self.next.close_bundle());
+        std::mem::swap(&mut self.queue, &mut self.next);
+        self.next.clear();
+    }
+}

@@ -1,0 +1,9 @@
+//! Lights, and how they are sampled, eight points at a time.
+
+mod environment;
+mod record;
+mod sampler;
+
+pub use environment::{Environment, EnvironmentMaps, EnvironmentSource};
+pub use record::{LightParams, LightRecord, LightSample};
+pub use sampler::LightSampler;

@@ -1,0 +1,193 @@
+//! Textures, as a scene describes them.
+
+use super::limits;
+use crate::image::Image;
+use glam::Vec3;
+use octaray_core::{InvalidScene, require};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+/// What a texture does to its material.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextureSlot {
+    /// Takes the place of `ambient`, so lights do not affect it.
+    Ambient,
+    /// Multiplies `diffuse` and `ambient`.
+    BaseColour,
+    /// Green multiplies the square root of `roughness`, and blue `metallic`, as in glTF.
+    MetallicRoughness,
+}
+
+impl TextureSlot {
+    pub(crate) const COUNT: usize = 3;
+}
+
+/// A material's textures, indexed by [`TextureSlot`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Textures([Option<Texture>; TextureSlot::COUNT]);
+
+/// A colour for each UV, and how it is looked up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    /// Where the colours come from.
+    pub source: TextureSource,
+    /// How an image's values are decoded. Patterns are always linear.
+    pub colour_space: ColourSpace,
+    /// What lies outside an image, along u and along v.
+    pub wrap: [Wrap; 2],
+    /// How an image's texels are blended.
+    pub filter: Filter,
+    /// Which of a mesh's UVs it goes by.
+    pub uv_set: UvSet,
+}
+
+/// An image or a pattern.
+#[derive(Clone, Debug)]
+pub enum TextureSource {
+    /// A picture over the unit square. v runs upwards.
+    Image(Arc<Image>),
+    /// Squares of two colours.
+    Checker {
+        /// Squares along each unit.
+        count: f32,
+        /// The colour of the square at the origin, and of its neighbours.
+        colours: [Vec3; 2],
+    },
+    /// The Mandelbrot set, whole within the unit square.
+    Mandelbrot {
+        /// Steps after which a point counts as inside.
+        iterations: u32,
+    },
+}
+
+/// How an image's values stand for light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ColourSpace {
+    /// Encoded with the `gamma` of whatever view shows it, so that it looks like its file.
+    #[default]
+    View,
+    /// As they are, which suits data such as roughness.
+    Linear,
+    /// Encoded with the sRGB curve.
+    Srgb,
+}
+
+/// What a texture shows outside the unit interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    /// The same again.
+    #[default]
+    Repeat,
+    /// The same again, with every other copy mirrored.
+    Mirror,
+    /// Its edge.
+    Clamp,
+}
+
+/// How a texture's texels are blended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Filter {
+    /// Not at all.
+    Nearest,
+    /// The four around the point.
+    Bilinear,
+    /// Those in the two MIP levels whose texels are nearest a sample's size.
+    #[default]
+    Trilinear,
+}
+
+/// One of a mesh's sets of texture coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UvSet {
+    /// [`Mesh::uvs`](crate::Mesh::uvs).
+    #[default]
+    First,
+    /// [`Mesh::second_uvs`](crate::Mesh::second_uvs).
+    Second,
+}
+
+impl From<TextureSource> for Texture {
+    fn from(source: TextureSource) -> Self {
+        let (colour_space, wrap, filter, uv_set) = Default::default();
+        Self { source, colour_space, wrap, filter, uv_set }
+    }
+}
+
+impl From<Arc<Image>> for Texture {
+    fn from(image: Arc<Image>) -> Self {
+        TextureSource::Image(image).into()
+    }
+}
+
+/// Pictures are the same only if they are shared: comparing their pixels would be slow.
+impl PartialEq for TextureSource {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Image(a), Self::Image(b)) => Arc::ptr_eq(a, b),
+            (Self::Checker { count: a, colours: c }, Self::Checker { count: b, colours: d }) => {
+                (a, c) == (b, d)
+            }
+            (Self::Mandelbrot { iterations: a }, Self::Mandelbrot { iterations: b }) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Texture {
+    pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
+        match self.source {
+            TextureSource::Image(ref image) => limits::check_texture(image.size()),
+            TextureSource::Checker { count, colours: [first, second] } => {
+                require!(
+                    count > 0.0 && (first + second + count).is_finite(),
+                    "the number of squares must be above 0"
+                );
+                Ok(())
+            }
+            TextureSource::Mandelbrot { iterations } => {
+                limits::check_count("the number of iterations", iterations.into(), 1, 100_000).map(drop)
+            }
+        }
+    }
+
+    /// The distance in UV after which it repeats, both ways.
+    fn period(&self) -> f64 {
+        match self.source {
+            TextureSource::Image(_) if self.wrap == [Wrap::Repeat; 2] => 1.0,
+            TextureSource::Image(_) if !self.wrap.contains(&Wrap::Clamp) => 2.0,
+            TextureSource::Checker { count, .. } => 2.0 / f64::from(count),
+            _ => f64::INFINITY,
+        }
+    }
+}
+
+impl Textures {
+    /// Each slot's texture, in the order of the slots.
+    pub(crate) fn slots(&self) -> &[Option<Texture>; TextureSlot::COUNT] {
+        &self.0
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Texture> {
+        self.0.iter().flatten()
+    }
+
+    /// The distance in UV after which they all repeat. It is infinite unless they agree.
+    pub(crate) fn period(&self) -> Option<f64> {
+        self.iter().map(Texture::period).reduce(|a, b| if a == b { a } else { f64::INFINITY })
+    }
+}
+
+impl Index<TextureSlot> for Textures {
+    type Output = Option<Texture>;
+
+    fn index(&self, slot: TextureSlot) -> &Option<Texture> {
+        &self.0[slot as usize]
+    }
+}
+
+impl IndexMut<TextureSlot> for Textures {
+    fn index_mut(&mut self, slot: TextureSlot) -> &mut Option<Texture> {
+        &mut self.0[slot as usize]
+    }
+}

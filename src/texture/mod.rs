@@ -1,0 +1,10 @@
+//! Textures, ready to be looked up eight points at a time.
+
+mod mip_map;
+mod patterns;
+mod per_image;
+mod table;
+
+pub use mip_map::{MipMap, neighbours};
+pub use per_image::PerImage;
+pub use table::{TextureIds, TextureTable};

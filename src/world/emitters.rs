@@ -1,0 +1,75 @@
+//! Finds everything that gives off light, when a physical integrator first asks.
+
+use crate::light::{LightRecord, LightSampler};
+use crate::material::MaterialTable;
+use crate::scene::Integrator;
+use glam::Vec3;
+use octaray_core::accel::{Extent, PrimitiveExtent};
+use octaray_core::{Accel, Geometry};
+use std::sync::OnceLock;
+
+/// Anything larger has a plane in it, and cannot be aimed at.
+const LARGEST_SIZE: f32 = 1e12;
+
+pub struct Emitters {
+    /// For each object, the material in it that gives off most light.
+    brightest_materials: Vec<u32>,
+    /// For each of the physical integrators.
+    samplers: [OnceLock<LightSampler>; 3],
+}
+
+impl Emitters {
+    pub fn new(geometry: &Geometry, materials: &MaterialTable) -> Self {
+        let emission = |&material: &u32| materials.emission(material).max_element();
+        let brightest = geometry.objects.iter().map(|object| {
+            object
+                .items
+                .iter()
+                .map(|item| item.placement.material)
+                .max_by(|a, b| emission(a).total_cmp(&emission(b)))
+                .unwrap_or(0)
+        });
+        Self { brightest_materials: brightest.collect(), samplers: Default::default() }
+    }
+
+    /// Chooses among `lights` and, for the path tracer, every shape that glows.
+    pub fn sampler(
+        &self,
+        integrator: Integrator,
+        accel: &Accel,
+        materials: &MaterialTable,
+        lights: &[LightRecord],
+    ) -> &LightSampler {
+        // Up to this many lights are each taken at every hit. A closed form never chooses among them.
+        let (slot, most_groups) = match integrator {
+            Integrator::PathTracer => (0, 6),
+            Integrator::AnalyticDirect => (1, usize::MAX),
+            _ => (2, 64),
+        };
+        self.samplers[slot].get_or_init(|| {
+            let mut lights = lights.to_vec();
+            if integrator == Integrator::PathTracer {
+                let glowing = accel.extents(
+                    &|material| materials.emission(material) != Vec3::ZERO,
+                    &self.brightest_materials,
+                );
+                lights.extend(glowing.into_iter().filter_map(
+                    |PrimitiveExtent { order, material, extent }| {
+                        let colour = materials.emission(material);
+                        match extent {
+                            Extent::Triangle(corners) => Some(LightRecord::triangle(corners, colour, order)),
+                            Extent::Sphere(centre, radius) => (radius < LARGEST_SIZE)
+                                .then(|| LightRecord::sphere(centre, radius, colour, order)),
+                        }
+                    },
+                ));
+            }
+            lights.retain(|light| light.brightness() > 0.0);
+            LightSampler::new(
+                lights,
+                most_groups,
+                accel.sizes().filter(|&size| size < LARGEST_SIZE).fold(1.0, f32::max),
+            )
+        })
+    }
+}
