@@ -1,7 +1,7 @@
 //! Scenes from text, pictures as numbers, and seeded random geometry.
 
 use fastrand::Rng;
-use octaray::glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
+use octaray::glam::{DAffine3, DQuat, DVec2, DVec3, Vec3, dvec3};
 use octaray::{Backend, Hit, Image, Mesh, Options, Ray, Scene, Source, Tracer, World};
 use std::collections::HashMap;
 
@@ -124,4 +124,15 @@ pub fn words(vector: DVec3) -> String {
 pub fn typed(mesh: &Mesh) -> String {
     let vertices = mesh.positions.iter().map(|&position| format!("vertex {}\n", words(position)));
     vertices.chain(mesh.faces.iter().map(|[a, b, c]| format!("tri {a} {b} {c}\n"))).collect()
+}
+
+/// A scene whose picture is just the unit square in the plane z = 0, seen from 5 away.
+pub fn over_unit_square(side: usize, lines: &str) -> Scene {
+    parse(&format!("size {side} {side}\ncamera .5 .5 5 .5 .5 0 0 1 0 30\nprojection orthographic 1\n{lines}"))
+}
+
+/// Where in that square each pixel's centre is.
+pub fn centres(side: usize) -> impl Iterator<Item = DVec2> {
+    let at = move |index: usize| (index as f64 + 0.5) / side as f64;
+    (0..side * side).map(move |pixel| DVec2::new(at(pixel % side), 1.0 - at(pixel / side)))
 }
