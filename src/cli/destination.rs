@@ -36,12 +36,14 @@ impl Destination {
         let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
         ensure!(!names_folder || path.is_dir(), "{}: there is no such folder", cannot_write(path));
         let mut path = path.to_owned();
-        if path.extension().is_none() && format.is_none() && !is_stream(&path) {
+        if path.extension().is_none() && format.is_none() && !is_stream(&path) && !path.is_symlink() {
             path.set_extension("png");
         }
         let format = match format {
             Some(format) => format,
-            None if path.extension().is_none() => Format::Png,
+            None if path.extension().is_none() => {
+                real_path(&path).ok().and_then(|target| Format::of(&target).ok()).unwrap_or(Format::Png)
+            }
             None => Format::of(&path).map_err(|problem| Usage(format!("{}: {problem}", path.display())))?,
         };
         Ok(Self { path, format, origin: Origin::User })

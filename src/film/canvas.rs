@@ -23,7 +23,7 @@ impl<'a> Canvas<'a> {
     pub fn blank(region: Region, has_alpha: bool, floats: bool) -> Image {
         let length = (3 + usize::from(has_alpha)) * region.area();
         let pixels = if floats { Pixels::Floats(vec![0.0; length]) } else { Pixels::Bytes(vec![0; length]) };
-        Image { size: region.size, pixels }
+        Image { size: region.size, pixels, adaptation: None }
     }
 
     pub fn new(image: &'a mut Image, layout: &'a TileLayout) -> Self {

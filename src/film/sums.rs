@@ -128,10 +128,12 @@ impl Film {
     }
 
     fn mean_of(&self, channel: usize, pass: Pass) -> Image {
-        self.paint(self.view.transparent, |canvas, corner, tile| {
+        let is_metered = channel == 0 && self.view.is_metered();
+        let image = self.paint(self.view.transparent || is_metered, |canvas, corner, tile| {
             let samples = if pass.is_averaged() { tile.samples } else { 1 };
             canvas.paint(Backend::PORTABLE, corner, self.plane(tile, channel), samples);
-        })
+        });
+        if is_metered { image.metered(&self.view) } else { image }
     }
 
     fn plane<'a>(&self, tile: &'a TileSums, plane: usize) -> &'a [BlockSums] {

@@ -39,6 +39,8 @@ impl<S: Simd> SampleIds<S> {
 
 pub struct FilmTile<'a, S: Simd> {
     pub channels: &'a Channels,
+    /// Whether integrators are to [`FilmTile::cover`] the picture.
+    pub wants_coverage: bool,
     blocks: usize,
     /// The steps of a cartoon that rounds each sample.
     steps: Option<f32>,
@@ -53,10 +55,12 @@ pub struct FilmTile<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> FilmTile<'a, S> {
-    pub fn new(view: &View, layout: &TileLayout, channels: &'a Channels) -> Self {
+    /// With `has_sky`, the background is a picture, and so not empty.
+    pub fn new(view: &View, layout: &TileLayout, channels: &'a Channels, has_sky: bool) -> Self {
         let levels = view.cartoon.filter(|_| rounds_each_sample(view) && view.pass == Pass::Colour);
         Self {
             channels,
+            wants_coverage: view.transparent || (view.is_metered() && !has_sky),
             blocks: layout.packets(),
             steps: levels.map(|levels| levels as f32 - 1.0),
             pass: 0..0,

@@ -15,6 +15,10 @@ const DISPLAY: f32 = 100.0;
 const HOTTEST_COST: f32 = 64.0;
 
 impl View {
+    pub(crate) fn is_metered(&self) -> bool {
+        self.pass == Pass::Colour && self.tone_map.is_some()
+    }
+
     /// Whether developing would only turn each value into its byte.
     pub(crate) fn needs_no_developing(&self) -> bool {
         let has_late_cartoon = self.cartoon.is_some() && !rounds_each_sample(self);
@@ -56,6 +60,25 @@ impl Gamma {
 }
 
 impl Image {
+    /// Notes the adaptation luminance of a render whose alpha is its coverage, and then drops that
+    /// alpha unless the view is transparent.
+    pub(crate) fn metered(mut self, view: &View) -> Self {
+        if let Pixels::Floats(floats) = &mut self.pixels
+            && view.is_metered()
+        {
+            self.adaptation = adaptation_luminance(floats, 4, self.size);
+            if !view.transparent {
+                *floats = floats
+                    .as_chunks::<4>()
+                    .0
+                    .iter()
+                    .flat_map(|&[red, green, blue, _]| [red, green, blue])
+                    .collect();
+            }
+        }
+        self
+    }
+
     /// Turns a linear render into 8 bits, with the view's tone mapping and gamma. Passes other than
     /// the picture get colours that show them.
     pub fn develop(&self, view: &View) -> Self {
@@ -68,7 +91,8 @@ impl Image {
                 .reduce(|| 0.0, f32::max)
                 .recip(),
             (Pass::Colour, Some((operator, peak))) => {
-                let average = adaptation_luminance(&floats, channels, self.size).unwrap_or(1.0) * peak;
+                let average = self.adaptation.or_else(|| adaptation_luminance(&floats, channels, self.size));
+                let average = average.unwrap_or(1.0) * peak;
                 peak * match operator {
                     ToneOperator::Ward => {
                         ((1.219 + (DISPLAY / 2.0).powf(0.4)) / (1.219 + average.powf(0.4))).powf(2.5)
@@ -118,6 +142,6 @@ impl Image {
                 }
             },
         );
-        Self { size: self.size, pixels: Pixels::Bytes(bytes) }
+        Self { size: self.size, pixels: Pixels::Bytes(bytes), adaptation: None }
     }
 }

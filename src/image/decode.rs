@@ -45,7 +45,7 @@ impl Image {
             colour if keeps_alpha && colour.has_alpha() => Pixels::Bytes(decoded.into_rgba8().into_raw()),
             _ => Pixels::Bytes(decoded.into_rgb8().into_raw()),
         };
-        Ok(Self { size, pixels })
+        Ok(Self { size, pixels, adaptation: None })
     }
 }
 
@@ -66,5 +66,5 @@ fn float_map(mut file: &[u8]) -> Option<Image> {
     let data = if spare.trim_ascii().is_empty() { last } else { &file[..length] };
     let read = if scale < 0.0 { f32::from_le_bytes } else { f32::from_be_bytes };
     let floats = data.rchunks(row).flat_map(|row| row.as_chunks().0).map(|&bytes| read(bytes));
-    (!size.contains(&0)).then(|| Image { size, pixels: Pixels::Floats(floats.collect()) })
+    (!size.contains(&0)).then(|| Image { size, pixels: Pixels::Floats(floats.collect()), adaptation: None })
 }

@@ -42,6 +42,9 @@ pub enum Pixels {
 pub struct Image {
     pub(crate) size: [u32; 2],
     pub(crate) pixels: Pixels,
+    /// For tone mapping, the adaptation luminance of a linear render. Only its film could tell what
+    /// was background.
+    pub(crate) adaptation: Option<f32>,
 }
 
 impl std::fmt::Debug for Image {
@@ -53,7 +56,7 @@ impl std::fmt::Debug for Image {
 impl Image {
     /// `None` unless there are pixels, with three or four channels for each.
     pub fn new(size: [u32; 2], pixels: Pixels) -> Option<Self> {
-        let image = Self { size, pixels };
+        let image = Self { size, pixels, adaptation: None };
         let area = image.area();
         (area > 0 && [3, 4].map(|channels| area.checked_mul(channels)).contains(&Some(image.length())))
             .then_some(image)
@@ -143,6 +146,6 @@ impl Image {
             Pixels::Bytes(bytes) => Pixels::Bytes(cut(&bytes, width, channels, region)),
             Pixels::Floats(floats) => Pixels::Floats(cut(&floats, width, channels, region)),
         };
-        Self { size: region.size, pixels }
+        Self { size: region.size, pixels, adaptation: self.adaptation }
     }
 }

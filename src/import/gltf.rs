@@ -131,6 +131,14 @@ impl GltfReader<'_> {
             };
             self.buffers.push(bytes);
         }
+        // Some are not drawn, but no output may replace those either.
+        for image in document.images() {
+            if let gltf::image::Source::Uri { uri, .. } = image.source()
+                && !uri.starts_with("data:")
+            {
+                let _ = self.files.find(self.source, &file_name(uri));
+            }
+        }
         let mut seen = HashSet::new();
         let different = self.buffers.iter().filter(|buffer| seen.insert(Arc::as_ptr(buffer)));
         let most =

@@ -11,6 +11,8 @@ use glam::Vec3;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+const OTHER_MAPS: [&[u8]; 5] = [b"bump", b"norm", b"disp", b"decal", b"refl"];
+
 pub struct Library {
     materials: HashMap<String, Material>,
     pub omissions: Arc<[Omission]>,
@@ -79,6 +81,13 @@ impl MtlEntry {
     }
 }
 
+/// Options come before a texture's name, and an exporter's own folders may too. Gives the name with
+/// those folders, and without.
+fn texture_names(line: &str) -> [&str; 2] {
+    let name = if line.starts_with('-') { line.rsplit(' ').next().unwrap_or_default() } else { line };
+    [name, name.rsplit(['/', '\\']).next().unwrap_or_default()]
+}
+
 fn read(source: &Source, files: &mut Files) -> Result<Library, String> {
     source.check_is_text().map_err(|error| error.to_string())?;
     let fresh = MtlEntry { material: Material::matt(Vec3::splat(0.8)), opacity: 1.0, illumination: 2.0 };
@@ -104,10 +113,7 @@ fn read(source: &Source, files: &mut Files) -> Result<Library, String> {
             (b"tr", Some(&clearness)) => entry.opacity = 1.0 - clearness,
             (b"illum", Some(&model)) => entry.illumination = model,
             (b"map_kd", _) => {
-                // Options come before the name, and an exporter's own folders may too.
-                let name =
-                    if name.starts_with('-') { name.rsplit(' ').next().unwrap_or_default() } else { &name };
-                let bare = name.rsplit(['/', '\\']).next().unwrap_or_default();
+                let [name, bare] = texture_names(&name);
                 match files.image(source, name).or_else(|error| files.image(source, bare).map_err(|_| error))
                 {
                     Ok(image) => {
@@ -119,6 +125,11 @@ fn read(source: &Source, files: &mut Files) -> Result<Library, String> {
                         Diagnostic::about_file(source.path(), format!("a texture is left out: {problem}")),
                     )),
                 }
+            }
+            // These are not drawn, but no output may replace them either.
+            (map, _) if map.starts_with(b"map_") || OTHER_MAPS.contains(&map) => {
+                let [name, bare] = texture_names(&name);
+                let _ = files.find(source, name).or_else(|_| files.find(source, bare));
             }
             _ => {}
         }

@@ -5,6 +5,14 @@ use std::collections::HashSet;
 
 /// Warnings of one kind that are shown in full.
 const MOST_SHOWN: usize = 5;
+/// Around the number of the others, at the end of the last one that is.
+const MORE: [&str; 2] = [" (and ", " more like this)"];
+
+/// How many others a warning stands for.
+pub fn hidden_count(warning: &Diagnostic) -> usize {
+    let counted = warning.message.strip_suffix(MORE[1]).and_then(|rest| rest.rsplit_once(MORE[0]));
+    counted.and_then(|(_, count)| count.parse().ok()).unwrap_or(0)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Concern {
@@ -57,7 +65,7 @@ impl Warnings {
     pub fn finish(mut self) -> Vec<Diagnostic> {
         for (_, count, last) in self.counts {
             if count > MOST_SHOWN {
-                self.shown[last].message += &format!(" (and {} more like this)", count - MOST_SHOWN);
+                self.shown[last].message += &format!("{}{}{}", MORE[0], count - MOST_SHOWN, MORE[1]);
             }
         }
         self.shown

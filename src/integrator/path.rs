@@ -99,7 +99,7 @@ impl<S: Simd> PathIntegrator<S> {
                     *radiance *= mis.for_bounce(pdf, lights.pdf(rays, contested));
                 }
                 *radiance += material.ambient.only(is_first & material.ambient_is_meant());
-                if view.transparent {
+                if film.wants_coverage {
                     film.cover(0, paths.samples, is_first);
                 }
                 let (mut goes_on, interface) =

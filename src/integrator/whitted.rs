@@ -39,8 +39,7 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
             if depth == 0 {
                 wavefront.record_aovs(film);
             }
-            let is_see_through = view.transparent && depth == 0;
-            if !is_see_through {
+            if !view.transparent || depth > 0 {
                 wavefront.each_escape(
                     false,
                     #[inline(always)]
@@ -53,7 +52,7 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
             if view.shading > Shading::Flat {
                 self.add_lights(wavefront, shadowing);
             }
-            deposit(wavefront, film, is_see_through);
+            deposit(wavefront, film, film.wants_coverage && depth == 0);
             if refracts {
                 split(wavefront, depth == 0, max_depth);
             } else if depth < max_depth && (uses.gloss || uses.pbr) {

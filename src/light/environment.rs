@@ -53,6 +53,10 @@ impl EnvironmentSource {
         }
     }
 
+    pub fn has_map(&self) -> bool {
+        !matches!(self, Self::Ready(Environment { map: None, .. }))
+    }
+
     pub fn decoded(&self, gamma: f32) -> Environment {
         match self {
             Self::Ready(environment) => environment.clone(),

@@ -32,7 +32,7 @@ impl World {
     pub fn render(&self, view: &View, options: &Options) -> Result<Rendering, RenderError> {
         let layout = TileLayout::new(view, options.crop, options.linear)?;
         let as_bytes = !options.linear && view.needs_no_developing();
-        let mut image = Canvas::blank(layout.region, view.transparent, !as_bytes);
+        let mut image = Canvas::blank(layout.region, view.transparent || view.is_metered(), !as_bytes);
         let (canvas, samples) = (Canvas::new(&mut image, &layout), view.samples_taken());
         let finish =
             |index, sums: &[BlockSums]| canvas.paint(self.backend(), layout.corner(index), sums, samples);
@@ -48,6 +48,7 @@ impl World {
         let (rays, outcome) = work.run(options.progress);
         drop(canvas);
         outcome?;
+        let image = image.metered(view);
         let image = if options.linear || as_bytes { image } else { image.develop(view) };
         Ok(Rendering { image: image.cropped(layout.wanted()), rays })
     }

@@ -63,7 +63,9 @@ impl<S: Simd> Outliner<S> {
                     let on_edge = sample.live
                         & (!objects.equals(*first_objects) | (packet.has_hit() & (is_crease | is_step)));
                     film.add(0, sample.paths().samples, on_edge, Vector::from(edges.colour));
-                    film.cover(0, sample.paths().samples, on_edge);
+                    if film.wants_coverage {
+                        film.cover(0, sample.paths().samples, on_edge);
+                    }
                     sample.live &= !on_edge;
                 }
             });

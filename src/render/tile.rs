@@ -34,7 +34,7 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
             pattern: PixelPattern::new(view),
             outliner: Outliner::default(),
             camera_samples: vec![CameraSample::default(); TILE_PACKETS],
-            film: FilmTile::new(view, layout, channels),
+            film: FilmTile::new(view, layout, channels, world.environment.has_map()),
         }
     }
 

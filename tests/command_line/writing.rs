@@ -42,6 +42,9 @@ fn a_symbolic_link_is_written_through() {
     folder.run("scene.txt -o link.png");
     assert!(folder.path("link.png").is_symlink());
     assert_eq!(folder.image("real.png").dimensions(), (70, 50));
+    folder.link("latest", "real.ppm");
+    folder.run("scene.txt -o latest");
+    assert!(folder.read("real.ppm").starts_with(b"P6") && !folder.has("latest.png"));
 }
 
 #[cfg(unix)]

@@ -112,3 +112,21 @@ fn the_library_named_last_gives_a_material() {
     assert_eq!(colour("mtllib red green"), [0.0, 1.0, 0.0]);
     assert_eq!(colour("mtllib red\nmtllib green\nmtllib red"), [1.0, 0.0, 0.0]);
 }
+
+#[test]
+fn textures_that_are_not_drawn_are_listed_too() {
+    let folder = specimens::folder();
+    fs::write(folder.path().join("square.mtl"), "newmtl a\nmap_Bump -bm 2 dents.png\ndisp hills.png")
+        .unwrap();
+    let mut gltf: serde_json::Value = serde_json::from_str(&specimens::gltf()).unwrap();
+    gltf["images"] = serde_json::json!([{"uri": "picture.png"}, {"uri": "dents.png"}, {"uri": "hills.png"}]);
+    fs::write(folder.path().join("bumpy.gltf"), gltf.to_string()).unwrap();
+    for model in ["square.obj", "bumpy.gltf"] {
+        let mut script = Script::new(Source::open(folder.path().join(model)).unwrap());
+        script.at(0.0).unwrap();
+        assert!(
+            ["dents.png", "hills.png"].iter().all(|name| script.files().any(|file| file.ends_with(name))),
+            "{model}"
+        );
+    }
+}

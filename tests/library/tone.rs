@@ -1,8 +1,8 @@
 //! What the tone operators adapt to.
 
-use crate::support::{colours, mean, parse, render};
-use octaray::Options;
+use crate::support::{LINEAR, assert_near, colours, mean, parse, render};
 use octaray::glam::DVec3;
+use octaray::{Blur, Options};
 
 fn shown(text: &str) -> Vec<DVec3> {
     colours(&render(&parse(text), &Options::default()))
@@ -21,6 +21,28 @@ fn empty_background_is_left_out() {
             ));
             let middle = seen[seen.len() / 2];
             assert!(middle.abs_diff_eq(expected, 1.0 / 255.0), "{operator}, {radius}, {samples}: {middle}");
+        }
+    }
+}
+
+#[test]
+fn neither_the_backgrounds_colour_nor_specks_smaller_than_a_pixel_change_the_scale() {
+    let specks = "repeat 300 i\nsphere (random(i,1)*3-1.5) (random(i,2)*3-1.5) 0 .01\nend";
+    for background in ["0 0 0", ".001 .001 .001", ".9 .8 1"] {
+        for method in ["spp 1", "spp 4", "spp 64", "spp 4\nintegrator pathtracer", "spp 4\nlens .1 7"] {
+            let scene = parse(&format!(
+                "size 81 81\ncamera 0 0 7 0 0 0 0 1 0 30\ntonemap reinhard\n{method}\nbackground {background}
+                ambient .5 .5 .5\nsphere 0 0 0 .15\n{specks}"
+            ));
+            let image = render(&scene, &Options::default());
+            // A picture of one grey maps it to x / (1 + x), with x = 0.18.
+            assert_near(colours(&image)[81 * 81 / 2], DVec3::splat(0.18 / 1.18), 1.0 / 255.0, method);
+
+            let mut blur = Blur::default();
+            blur.add(&render(&scene, &LINEAR));
+            let mut stored = Vec::new();
+            blur.write(&mut stored).unwrap();
+            assert_eq!(Blur::read(&mut &stored[..]).unwrap().finish().unwrap().develop(&scene.view), image);
         }
     }
 }

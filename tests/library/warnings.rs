@@ -2,7 +2,7 @@
 
 use crate::limits::read;
 use crate::specimens;
-use octaray::{Parsed, Source};
+use octaray::{Animation, Backend, Parsed, Script, Source};
 use std::fs;
 
 /// `hidden` is the count for each kind.
@@ -17,6 +17,19 @@ fn assert_hides(parsed: Parsed, hidden: &[usize]) {
 fn in_the_scene_language() {
     let lines = format!("repeat 7\nspehre\nend\nscale 0 1 1\n{}", "sphere 0 0 0 1\n".repeat(9));
     assert_hides(read("".as_ref(), &lines).unwrap(), &[2, 4]);
+}
+
+#[test]
+fn in_later_frames() {
+    let text = format!(
+        "size 8 8\ncamera 0 0 4 0 0 0 0 1 0 40\nframes 4\n{}repeat frame\nworse\nend",
+        "bad\n".repeat(5)
+    );
+    let mut script = Script::new(Source::new("a.txt", text));
+    let first = script.at(0.0).unwrap();
+    let mut animation = Animation::new(script, first, Backend::default());
+    animation.survey(0..=3).unwrap();
+    assert_hides(Parsed { warnings: animation.take_warnings(), ..Parsed::default() }, &[3]);
 }
 
 #[test]
