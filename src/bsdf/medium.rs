@@ -1,6 +1,5 @@
 //! Which glass a ray is inside, and what happens where it meets other glass.
 
-use octaray_core::math::PACKET_WIDTH;
 use octaray_core::simd::{F32, Mask, Simd, U32};
 
 /// A stack of up to eight media, a byte each, innermost in the lowest. Zero is air.
@@ -36,7 +35,7 @@ impl<S: Simd> MediumStack<S> {
                 surfaces.remove(other);
                 continue;
             }
-            let leaves = Mask::from_bits(if leaves { u8::MAX } else { 0 });
+            let leaves = Mask::from_bits(if leaves { S::ALL_LANES } else { 0 });
             let next = whole.beyond.meet(medium.into(), ior.into(), leaves, iors);
             whole = MediumInterface { eta: whole.eta * next.eta, ..next };
         }
@@ -55,10 +54,9 @@ impl<S: Simd> MediumStack<S> {
         let buried = !on_top & (inner >> 8 & 0xff).equals(medium);
         let dug_out = Self([(popped.0[0] & !0xff) | (inner & 0xff), popped.0[1]]);
         let left = Self::choose(on_top, popped, Self::choose(buried, dug_out, self));
-        let (other, mut other_ior) = (leaves.select(left.0[0], inner) & 0xff, F32::default());
-        for lane in 0..PACKET_WIDTH {
-            other_ior[lane] = iors.get((other[lane] as usize).wrapping_sub(1)).copied().unwrap_or(1.0);
-        }
+        let other = leaves.select(left.0[0], inner) & 0xff;
+        let other_ior =
+            F32::from_fn(|lane| iors.get((other[lane] as usize).wrapping_sub(1)).copied().unwrap_or(1.0));
         let own_ior = (leaves & buried).select(other_ior, ior);
         let eta = leaves.select(other_ior, own_ior) / leaves.select(own_ior, other_ior);
         MediumInterface { eta, beyond: Self::choose(leaves, left, pushed) }

@@ -4,7 +4,6 @@ use super::*;
 use crate::material::{MaterialTable, PbrParams};
 use crate::scene::{BounceSampling, Brdf, Material};
 use glam::{Vec3, vec3};
-use octaray_core::math::PACKET_WIDTH;
 use octaray_core::simd::{Backend, F32, Kernel, Mask, Simd};
 use std::f32::consts::TAU;
 
@@ -40,10 +39,10 @@ impl Kernel for Histogram<'_> {
         };
         bsdf.set(&input, sampling);
         let (mut bins, mut random) = (vec![[0.0; 2]; SIDE * SIDE], fastrand::Rng::with_seed(1));
-        for _ in 0..SAMPLES / PACKET_WIDTH {
-            let [choice, u, v] = [(); 3].map(|()| F32::new([(); PACKET_WIDTH].map(|()| random.f32())));
+        for _ in 0..SAMPLES / S::LANES {
+            let [choice, u, v] = [(); 3].map(|()| F32::from_fn(|_| random.f32()));
             let bounce = bsdf.sample(choice, [u, v]);
-            for lane in (0..PACKET_WIDTH).filter(|&lane| bounce.weight.lane(lane) != Vec3::ZERO) {
+            for lane in (0..S::LANES).filter(|&lane| bounce.weight.lane(lane) != Vec3::ZERO) {
                 let way = bounce.wi.lane(lane);
                 let [row, column] = [way.z / 2.0 + 0.5, way.y.atan2(way.x).rem_euclid(TAU) / TAU]
                     .map(|share| ((share * SIDE as f32) as usize).min(SIDE - 1));

@@ -4,8 +4,7 @@ use super::layout::{BLOCKS, LARGEST_SIDE, TileLayout};
 use super::tile::BlockSums;
 use crate::image::{Image, Pixels, Region, to_bytes};
 use bytemuck::{cast_slice, cast_slice_mut};
-use octaray_core::math::PACKET_WIDTH;
-use octaray_core::simd::{Backend, F32, Kernel, Simd, U32, vectorized};
+use octaray_core::simd::{Backend, F32, Kernel, ROW_WIDTH, Simd, U32, vectorized};
 use std::sync::{Mutex, PoisonError};
 
 const SIDE: usize = LARGEST_SIDE;
@@ -51,7 +50,7 @@ impl<'a> Canvas<'a> {
         }
         let mut tile = vec![0f32; self.layout.side as usize * SIDE * self.channels];
         for (sums, block) in sums.iter().zip(BLOCKS) {
-            for lane in 0..PACKET_WIDTH {
+            for lane in 0..ROW_WIDTH {
                 let pixel = (usize::from(block[1]) + lane / 4) * SIDE + usize::from(block[0]) + lane % 4;
                 for (value, sum) in tile[pixel * self.channels..][..self.channels].iter_mut().zip(sums) {
                     *value = sum.0[lane] * scale;
@@ -90,7 +89,7 @@ impl Kernel for PaintBytes<'_, '_> {
         let mut tile = [[[0u8; 12]; SIDE / 4]; SIDE];
         vectorized!(S, {
             for (sums, block) in self.sums.iter().zip(BLOCKS) {
-                let mut packed = U32::<S>::default();
+                let mut packed = U32::<S::Narrow>::default();
                 for (channel, &sum) in sums[..3].iter().enumerate() {
                     packed |= to_bytes(F32::from(sum) * self.scale) << (8 * channel as u32);
                 }

@@ -4,17 +4,17 @@
 use crate::image::Region;
 use crate::scene::{Integrator, Pass, View};
 use octaray_core::InvalidScene;
-use octaray_core::math::PACKET_WIDTH;
+use octaray_core::simd::ROW_WIDTH;
 
 pub const LARGEST_SIDE: usize = 32;
-/// Packets of pixels in the largest tile.
-pub const TILE_PACKETS: usize = LARGEST_SIDE * LARGEST_SIDE / PACKET_WIDTH;
+pub const TILE_PIXELS: usize = LARGEST_SIDE * LARGEST_SIDE;
+const TILE_BLOCKS: usize = TILE_PIXELS / ROW_WIDTH;
 
-/// The top left pixel of each packet's 4x2 block, within the tile. Along this Morton curve eight
-/// packets make an 8x8 bundle, and consecutive bundles are neighbours.
-pub const BLOCKS: [[u8; 2]; TILE_PACKETS] = {
-    let (mut blocks, mut i) = ([[0; 2]; TILE_PACKETS], 0);
-    while i < TILE_PACKETS as u8 {
+/// The top left pixel of each 4x2 block, within the tile. Along this Morton curve one or two blocks
+/// make a packet and eight make a bundle, and consecutive bundles are neighbours.
+pub const BLOCKS: [[u8; 2]; TILE_BLOCKS] = {
+    let (mut blocks, mut i) = ([[0; 2]; TILE_BLOCKS], 0);
+    while i < TILE_BLOCKS as u8 {
         let x = (i >> 1 & 1) << 2 | (i >> 3 & 1) << 3 | (i >> 5 & 1) << 4;
         let y = (i & 1) << 1 | (i >> 2 & 1) << 2 | (i >> 4 & 1) << 3 | (i >> 6 & 1) << 4;
         blocks[i as usize] = [x, y];
@@ -51,8 +51,8 @@ impl TileLayout {
         }
     }
 
-    pub fn packets(&self) -> usize {
-        (self.side * self.side) as usize / PACKET_WIDTH
+    pub fn blocks(&self) -> usize {
+        (self.side * self.side) as usize / ROW_WIDTH
     }
 
     fn tiles_along(&self, axis: usize) -> usize {

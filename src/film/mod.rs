@@ -15,6 +15,6 @@ mod words;
 pub use blur::Blur;
 pub(crate) use canvas::Canvas;
 pub use channels::Channels;
-pub(crate) use layout::{BLOCKS, TILE_PACKETS, TileLayout, end_of_pass};
+pub(crate) use layout::{BLOCKS, TILE_PIXELS, TileLayout, end_of_pass};
 pub use sums::{Film, Share};
 pub(crate) use tile::{BlockSums, FilmTile, SampleIds};

@@ -31,7 +31,7 @@ impl Film {
     /// Takes in tiles that [`Film::write`] stored for the same view and crop. They must
     /// belong to this share.
     pub(crate) fn read(&mut self, stream: &mut dyn Read) -> io::Result<()> {
-        let blocks = self.channels.planes() * self.layout.packets();
+        let blocks = self.channels.planes() * self.layout.blocks();
         let floats = blocks * size_of::<BlockSums>() / size_of::<f32>();
         let (mut count, mut head) = ([0], [0; 3]);
         read_words(&mut count, stream)?;

@@ -137,7 +137,7 @@ impl Film {
     }
 
     fn plane<'a>(&self, tile: &'a TileSums, plane: usize) -> &'a [BlockSums] {
-        tile.sums.chunks(self.layout.packets()).nth(plane).unwrap_or_default()
+        tile.sums.chunks(self.layout.blocks()).nth(plane).unwrap_or_default()
     }
 
     fn paint(&self, has_alpha: bool, paint_tile: impl Fn(&Canvas, [u32; 2], &TileSums) + Sync) -> Image {

@@ -1,18 +1,18 @@
 //! One tile of the film, while a thread renders it.
 
 use super::channels::Channels;
-use super::layout::{TILE_PACKETS, TileLayout, rounds_each_sample};
+use super::layout::{TILE_PIXELS, TileLayout, rounds_each_sample};
 use crate::scene::{Pass, View};
 use bytemuck::Zeroable;
 use glam::Vec3;
-use octaray_core::math::{PACKET_WIDTH, Vector};
-use octaray_core::simd::{F32, Mask, Row, Simd, U32, set_bits, vectorized};
+use octaray_core::math::Vector;
+use octaray_core::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32, set_bits, vectorized};
 use std::ops::Range;
 
-const PIXEL_BITS: u32 = (TILE_PACKETS * PACKET_WIDTH).ilog2();
+const PIXEL_BITS: u32 = TILE_PIXELS.ilog2();
 const COVERAGE: usize = 3;
 
-/// Sums of red, green, blue and coverage, for a packet's block of pixels.
+/// Sums of red, green, blue and coverage, for a block of pixels.
 pub type BlockSums = [Row; 4];
 
 /// For each lane, a pixel's number in its tile, and above that the sample's in its pixel.
@@ -20,10 +20,10 @@ pub type BlockSums = [Row; 4];
 pub struct SampleIds<S: Simd>(pub U32<S>);
 
 impl<S: Simd> SampleIds<S> {
-    /// Sample number `index` of each pixel of a block.
+    /// Sample number `index` of each pixel under one of the tile's packets.
     #[inline(always)]
-    pub fn new(block: usize, index: u32) -> Self {
-        Self(U32::lane_numbers() + ((block * PACKET_WIDTH) as u32 | index << PIXEL_BITS))
+    pub fn new(packet: usize, index: u32) -> Self {
+        Self(U32::lane_numbers() + ((packet * S::LANES) as u32 | index << PIXEL_BITS))
     }
 
     #[inline(always)]
@@ -46,7 +46,7 @@ pub struct FilmTile<'a, S: Simd> {
     steps: Option<f32>,
     /// The present pass: its samples, and each channel's sums.
     pass: Range<u32>,
-    pending: Vec<[[F32<S>; 4]; TILE_PACKETS]>,
+    pending: Vec<Vec<[F32<S>; 4]>>,
     /// For the variance, each sample's own total, by channel, sample and pixel. A sample's light comes
     /// in many parts, and only their sum can be squared.
     totals: Vec<Vec3>,
@@ -61,12 +61,15 @@ impl<'a, S: Simd> FilmTile<'a, S> {
         Self {
             channels,
             wants_coverage: view.transparent || (view.is_metered() && !has_sky),
-            blocks: layout.packets(),
+            blocks: layout.blocks(),
             steps: levels.map(|levels| levels as f32 - 1.0),
             pass: 0..0,
-            pending: vec![[[F32::default(); 4]; TILE_PACKETS]; channels.count()],
+            pending: vec![
+                vec![[F32::default(); 4]; layout.blocks() * ROW_WIDTH / S::LANES];
+                channels.count()
+            ],
             totals: Vec::new(),
-            sums: vec![Zeroable::zeroed(); channels.planes() * layout.packets()],
+            sums: vec![Zeroable::zeroed(); channels.planes() * layout.blocks()],
         }
     }
 
@@ -76,7 +79,7 @@ impl<'a, S: Simd> FilmTile<'a, S> {
     }
 
     pub fn begin_pass(&mut self, samples: Range<u32>) {
-        let totals = self.channels.count() * samples.len() * self.blocks * PACKET_WIDTH;
+        let totals = self.channels.count() * samples.len() * self.blocks * ROW_WIDTH;
         self.totals.clear();
         self.totals.resize(if self.channels.variance { totals } else { 0 }, Vec3::ZERO);
         self.pass = samples;
@@ -90,7 +93,7 @@ impl<'a, S: Simd> FilmTile<'a, S> {
             let (pixels, indices) = (samples.pixels(), samples.indices() - self.pass.start);
             for lane in set_bits(lanes.bits()) {
                 let sample = channel * self.pass.len() + indices[lane] as usize;
-                self.totals[sample * self.blocks * PACKET_WIDTH + pixels[lane] as usize] += value.lane(lane);
+                self.totals[sample * self.blocks * ROW_WIDTH + pixels[lane] as usize] += value.lane(lane);
             }
         }
     }
@@ -108,28 +111,27 @@ impl<'a, S: Simd> FilmTile<'a, S> {
         vectorized!(S, {
             for (channel, (sums, pending)) in sums.chunks_mut(self.blocks).zip(&mut self.pending).enumerate()
             {
-                for (sums, pending) in sums.iter_mut().zip(pending) {
-                    for (component, (sum, pending)) in sums.iter_mut().zip(pending).enumerate() {
-                        let value = round(
-                            std::mem::take(pending),
-                            steps_of(channel).filter(|_| component != COVERAGE),
-                        );
-                        *sum = if is_first { value } else { value + *sum }.into();
+                for (blocks, pending) in sums.chunks_exact_mut(S::LANES / ROW_WIDTH).zip(pending) {
+                    for (component, pending) in pending.iter_mut().enumerate() {
+                        let steps = steps_of(channel).filter(|_| component != COVERAGE);
+                        let values = round(std::mem::take(pending), steps);
+                        for (row, sums) in blocks.iter_mut().enumerate() {
+                            let (sum, value) = (&mut sums[component], values.row(row));
+                            *sum = if is_first { value } else { value + *sum }.into();
+                        }
                     }
                 }
             }
             if is_first {
                 squares.fill(Zeroable::zeroed());
             }
-            for (index, totals) in self.totals.chunks(PACKET_WIDTH).enumerate() {
+            for (index, totals) in self.totals.chunks(ROW_WIDTH).enumerate() {
                 let (channel, block) = (index / self.blocks / self.pass.len(), index % self.blocks);
                 for (component, square) in
                     squares[channel * self.blocks + block][..COVERAGE].iter_mut().enumerate()
                 {
-                    let value = round(
-                        F32::<S>::new(std::array::from_fn(|lane| totals[lane][component])),
-                        steps_of(channel),
-                    );
+                    let value =
+                        round(F32::<S::Narrow>::from_fn(|lane| totals[lane][component]), steps_of(channel));
                     *square = value.mul_add(value, *square).into();
                 }
             }
@@ -147,25 +149,24 @@ fn round<S: Simd>(value: F32<S>, steps: Option<f32>) -> F32<S> {
 
 #[inline(always)]
 fn accumulate<S: Simd, const N: usize>(
-    plane: &mut [[F32<S>; 4]; TILE_PACKETS],
+    plane: &mut [[F32<S>; 4]],
     pixels: U32<S>,
     lanes: Mask<S>,
     first: usize,
     values: [F32<S>; N],
 ) {
     // Neighbours that have stayed together are added together.
-    let start = pixels[0] & !(PACKET_WIDTH as u32 - 1);
+    let start = pixels[0] & !(S::LANES as u32 - 1);
     if pixels.equals(U32::lane_numbers() + start).all() {
         for (component, value) in values.into_iter().enumerate() {
-            plane[start as usize / PACKET_WIDTH % TILE_PACKETS][first + component] += value.only(lanes);
+            plane[start as usize / S::LANES][first + component] += value.only(lanes);
         }
         return;
     }
     for lane in set_bits(lanes.bits()) {
         let pixel = pixels[lane] as usize;
         for (component, value) in values.iter().enumerate() {
-            plane[pixel / PACKET_WIDTH % TILE_PACKETS][first + component][pixel % PACKET_WIDTH] +=
-                value[lane];
+            plane[pixel / S::LANES][first + component][pixel % S::LANES] += value[lane];
         }
     }
 }

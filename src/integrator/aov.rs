@@ -5,7 +5,7 @@ use super::points::ShadingPoints;
 use super::wavefront::{Wavefront, WavefrontIntegrator};
 use crate::film::FilmTile;
 use crate::scene::Pass;
-use octaray_core::math::{PACKET_WIDTH, Vector};
+use octaray_core::math::Vector;
 use octaray_core::simd::{Simd, U32, vectorized};
 
 /// For a view whose own pass is one of them.
@@ -21,10 +21,10 @@ impl<S: Simd> WavefrontIntegrator<S> for AovIntegrator {
         wavefront.record_aovs(film);
         if pass == Pass::Cost {
             let queue = &wavefront.queue;
-            visits.resize(queue.packets().len() * PACKET_WIDTH, 0);
+            visits.resize(queue.packets().len() * S::LANES, 0);
             vectorized!(S, {
                 for ((packet, paths), visits) in
-                    queue.packets().iter().zip(&queue.paths).zip(visits.chunks(PACKET_WIDTH))
+                    queue.packets().iter().zip(&queue.paths).zip(visits.chunks(S::LANES))
                 {
                     film.add(0, paths.samples, packet.live(), U32::load(visits).to_float().into());
                 }

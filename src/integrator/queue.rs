@@ -3,9 +3,7 @@
 use crate::bsdf::MediumStack;
 use crate::film::SampleIds;
 use crate::sampling::Sampler;
-use octaray_core::math::{
-    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, MISS, PACKET_WIDTH, RayPacket, Vector,
-};
+use octaray_core::math::{BUNDLE_RAYS, DEAD, ENDLESS, MISS, RayPacket, Vector, bundle_packets};
 use octaray_core::simd::{F32, Mask, Simd, U32};
 
 /// What each lane of a packet carries from one bounce to the next.
@@ -52,7 +50,7 @@ impl<S: Simd> PathState<S> {
 
 #[derive(Default)]
 pub struct RayQueue<S: Simd> {
-    bundles: Vec<Bundle<S>>,
+    packets: Vec<RayPacket<S>>,
     pub paths: Vec<PathState<S>>,
     /// Lanes in use, counting idle ones that pad a bundle.
     length: usize,
@@ -75,10 +73,10 @@ impl<S: Simd> RayQueue<S> {
 
     /// Makes room for this many more packets.
     pub fn reserve(&mut self, packets: usize) {
-        let bundles = (self.length + packets * PACKET_WIDTH).div_ceil(BUNDLE_RAYS) + 1;
-        if self.bundles.len() < bundles {
-            self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
-            self.paths.resize(bundles * BUNDLE_PACKETS, PathState::default());
+        let packets = ((self.length + packets * S::LANES).div_ceil(BUNDLE_RAYS) + 1) * bundle_packets::<S>();
+        if self.packets.len() < packets {
+            self.packets.resize(packets, RayPacket::idle());
+            self.paths.resize(packets, PathState::default());
         }
     }
 
@@ -88,19 +86,19 @@ impl<S: Simd> RayQueue<S> {
     }
 
     #[inline(always)]
-    pub fn bundles(&mut self) -> &mut [Bundle<S>] {
-        &mut self.bundles[..self.length.div_ceil(BUNDLE_RAYS)]
+    pub fn packets_mut(&mut self) -> &mut [RayPacket<S>] {
+        &mut self.packets[..self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()]
     }
 
     #[inline(always)]
     pub fn packets(&self) -> &[RayPacket<S>] {
-        self.bundles[..self.length.div_ceil(BUNDLE_RAYS)].as_flattened()
+        &self.packets[..self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()]
     }
 
     /// The packets, with their paths to change.
     #[inline(always)]
     pub fn parts(&mut self) -> (&[RayPacket<S>], &mut [PathState<S>]) {
-        (self.bundles[..self.length.div_ceil(BUNDLE_RAYS)].as_flattened(), &mut self.paths)
+        (&self.packets[..self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()], &mut self.paths)
     }
 
     /// Appends a packet of camera rays as it is. The queue must hold only whole packets.
@@ -111,14 +109,14 @@ impl<S: Simd> RayQueue<S> {
         (origin, direction): (Vector<S>, Vector<S>),
         paths: &PathState<S>,
     ) {
-        let index = self.length / PACKET_WIDTH;
-        self.bundles.as_flattened_mut()[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
+        let index = self.length / S::LANES;
+        self.packets[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
         let place = &mut self.paths[index];
         (place.throughput, place.gathered, place.samples) = (paths.throughput, paths.gathered, paths.samples);
         if self.carries_history {
             place.history = paths.history;
         }
-        self.length += PACKET_WIDTH;
+        self.length += S::LANES;
     }
 
     /// Appends the `live` lanes, leaving no gaps.
@@ -130,13 +128,11 @@ impl<S: Simd> RayQueue<S> {
         (origin, direction): (Vector<S>, Vector<S>),
         paths: &PathState<S>,
     ) {
-        let (index, filled) = (self.length / PACKET_WIDTH, (self.length % PACKET_WIDTH) as u32);
+        let (index, filled) = (self.length / S::LANES, (self.length % S::LANES) as u32);
         let lanes = U32::<S>::lane_numbers();
         let spill =
             Spill { order: U32::packing(live.bits()).permute(lanes - filled), free: !lanes.less(filled) };
-        let [here, next, ..] = &mut self.bundles.as_flattened_mut()[index..] else {
-            unreachable!("room was made")
-        };
+        let [here, next, ..] = &mut self.packets[index..] else { unreachable!("room was made") };
         let [these, following, ..] = &mut self.paths[index..] else { unreachable!("room was made") };
         for axis in 0..3 {
             spill.floats(origin[axis], &mut here.origin[axis], &mut next.origin[axis]);
@@ -162,7 +158,7 @@ impl<S: Simd> RayQueue<S> {
         }
         let end = filled + live.count() as u32;
         here.far = lanes.less(end).select(F32::splat(ENDLESS), DEAD.into());
-        next.far = (lanes + PACKET_WIDTH as u32).less(end).select(F32::splat(ENDLESS), DEAD.into());
+        next.far = (lanes + S::LANES as u32).less(end).select(F32::splat(ENDLESS), DEAD.into());
         self.length += live.count();
     }
 
@@ -179,9 +175,7 @@ impl<S: Simd> RayQueue<S> {
     #[inline(always)]
     pub fn close_bundle(&mut self) {
         let end = self.length.next_multiple_of(BUNDLE_RAYS);
-        for packet in
-            &mut self.bundles.as_flattened_mut()[self.length.div_ceil(PACKET_WIDTH)..end / PACKET_WIDTH]
-        {
+        for packet in &mut self.packets[self.length.div_ceil(S::LANES)..end / S::LANES] {
             packet.far = DEAD.into();
         }
         self.length = end;

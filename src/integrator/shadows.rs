@@ -4,7 +4,7 @@ use super::points::ShadingPoints;
 use super::terminator::Terminator;
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::{BUNDLE_PACKETS, Bundle, DEAD, MISS, RayPacket, Vector};
+use octaray_core::math::{DEAD, MISS, RayPacket, Vector};
 use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{F32, Mask, Simd, U32, vectorized};
 
@@ -14,7 +14,7 @@ const MOST_LAYERS: usize = 256;
 /// One ray for each of the queue's.
 #[derive(Default)]
 pub struct ShadowRays<S: Simd> {
-    bundles: Vec<Bundle<S>>,
+    packets: Vec<RayPacket<S>>,
     /// How many of those are in use.
     length: usize,
     /// For each packet of points, used only where a ray must see what it hits.
@@ -35,22 +35,22 @@ pub struct ShadowQuery<S: Simd> {
 }
 
 impl<S: Simd> ShadowRays<S> {
-    pub fn make_room(&mut self, bundles: usize) {
-        self.length = bundles;
-        if self.bundles.len() < bundles {
-            self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
-            self.queries.resize(bundles * BUNDLE_PACKETS, ShadowQuery::default());
+    pub fn make_room(&mut self, packets: usize) {
+        self.length = packets;
+        if self.packets.len() < packets {
+            self.packets.resize(packets, RayPacket::idle());
+            self.queries.resize(packets, ShadowQuery::default());
         }
     }
 
     #[inline(always)]
     pub fn packets_mut(&mut self) -> &mut [RayPacket<S>] {
-        self.bundles.as_flattened_mut()
+        &mut self.packets
     }
 
     #[inline(always)]
     pub fn parts(&mut self) -> (&mut [RayPacket<S>], &mut [ShadowQuery<S>]) {
-        (self.bundles.as_flattened_mut(), &mut self.queries)
+        (&mut self.packets, &mut self.queries)
     }
 
     /// Traces the rays, and adds each point's contribution to its radiance where they get through.
@@ -62,12 +62,12 @@ impl<S: Simd> ShadowRays<S> {
         all: &mut [ShadingPoints<S>],
         has_queries: bool,
     ) -> usize {
-        let bundles = &mut self.bundles[..self.length];
-        let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, all, bundles) } else { 0 };
+        let packets = &mut self.packets[..self.length];
+        let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, all, packets) } else { 0 };
         if has_queries {
             return detours + self.answer_queries(world, tracer, all);
         }
-        tracer.occlude(bundles);
+        tracer.occlude(packets);
         self.add_unblocked(all);
         detours
     }
@@ -76,8 +76,7 @@ impl<S: Simd> ShadowRays<S> {
     pub fn add_unblocked(&self, all: &mut [ShadingPoints<S>]) {
         vectorized!(S, {
             for points in all {
-                points.radiance +=
-                    points.contribution.only(self.bundles.as_flattened()[points.packet].live());
+                points.radiance += points.contribution.only(self.packets[points.packet].live());
             }
         });
     }
@@ -88,17 +87,17 @@ impl<S: Simd> ShadowRays<S> {
         tracer: &mut PacketTracer<S>,
         all: &mut [ShadingPoints<S>],
     ) -> usize {
-        let (bundles, materials) = (&mut self.bundles[..self.length], &world.materials);
+        let (packets, materials) = (&mut self.packets[..self.length], &world.materials);
         vectorized!(S, {
             for (points, query) in all.iter().zip(&mut self.queries) {
-                (query.left, query.arrived) = (bundles.as_flattened()[points.packet].far, Mask::default());
+                (query.left, query.arrived) = (packets[points.packet].far, Mask::default());
             }
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             for _ in 0..MOST_LAYERS {
-                world.intersect_visible(tracer, bundles);
+                world.intersect_visible(tracer, packets);
                 let before = onward_rays;
                 for (points, query) in all.iter_mut().zip(&mut self.queries) {
-                    let packet = &mut bundles.as_flattened_mut()[points.packet];
+                    let packet = &mut packets[points.packet];
                     let (has_hit, is_aimed) = (packet.has_hit(), !query.target.equals(MISS));
                     query.arrived |= query.left.greater(0.0) & !has_hit & !is_aimed;
                     let found = has_hit & is_aimed & packet.order.equals(query.target);

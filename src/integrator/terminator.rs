@@ -7,7 +7,7 @@
 
 use super::points::ShadingPoints;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::{BUNDLE_PACKETS, Bundle, DEAD, ENDLESS, MISS, RayPacket};
+use octaray_core::math::{DEAD, ENDLESS, MISS, RayPacket};
 use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{Mask, Simd, vectorized};
 
@@ -20,7 +20,7 @@ const SAME_SURFACE: f32 = 0.5;
 /// Working memory.
 #[derive(Default)]
 pub struct Terminator<S: Simd> {
-    probes: Vec<Bundle<S>>,
+    probes: Vec<RayPacket<S>>,
     /// For each packet of points: the lanes whose light is behind their own facet, and all those
     /// that want a detour.
     lanes: Vec<[Mask<S>; 2]>,
@@ -33,13 +33,13 @@ impl<S: Simd> Terminator<S> {
         &mut self,
         tracer: &mut PacketTracer<S>,
         all: &[ShadingPoints<S>],
-        shadows: &mut [Bundle<S>],
+        shadows: &mut [RayPacket<S>],
     ) -> usize {
-        self.probes.resize(self.probes.len().max(shadows.len()), [RayPacket::idle(); BUNDLE_PACKETS]);
+        self.probes.resize(self.probes.len().max(shadows.len()), RayPacket::idle());
         self.lanes.resize(all.len(), Default::default());
-        let (probes, shadows) = (&mut self.probes[..shadows.len()], shadows.as_flattened_mut());
+        let probes = &mut self.probes[..shadows.len()];
         vectorized!(S, {
-            probes.as_flattened_mut().iter_mut().for_each(|probe| probe.far = DEAD.into());
+            probes.iter_mut().for_each(|probe| probe.far = DEAD.into());
             let (mut grazing_count, mut wants_detour) = (0, false);
             for (ShadingPoints { packet, hit, .. }, lanes) in all.iter().zip(&mut self.lanes) {
                 let (shadow, curvature, up) = (&shadows[*packet], hit.curvature, hit.upward());
@@ -53,13 +53,7 @@ impl<S: Simd> Terminator<S> {
                 wants_detour |= behind.any();
                 if grazing.any() {
                     let far = shadow.far.min(curvature.size * NEIGHBOURHOOD);
-                    probes.as_flattened_mut()[*packet].aim(
-                        shadow.source,
-                        shadow.origin,
-                        shadow.direction,
-                        far,
-                        grazing,
-                    );
+                    probes[*packet].aim(shadow.source, shadow.origin, shadow.direction, far, grazing);
                     grazing_count += grazing.count();
                 }
             }
@@ -67,7 +61,7 @@ impl<S: Simd> Terminator<S> {
                 tracer.intersect(probes);
                 let mut blocker = SurfaceHit::default();
                 for (ShadingPoints { packet, hit, .. }, [_, detours]) in all.iter().zip(&mut self.lanes) {
-                    let probe = &probes.as_flattened()[*packet];
+                    let probe = &probes[*packet];
                     if probe.has_hit().any() {
                         tracer.accel.surface_hit(probe, probe.has_hit(), &mut blocker, None);
                         // The facet is in the way, but by its shading normal the ray is past the surface.
@@ -85,7 +79,7 @@ impl<S: Simd> Terminator<S> {
 
             let mut rising_count = 0;
             for (ShadingPoints { packet, hit, .. }, [_, detours]) in all.iter().zip(&self.lanes) {
-                let (probe, up) = (&mut probes.as_flattened_mut()[*packet], hit.upward());
+                let (probe, up) = (&mut probes[*packet], hit.upward());
                 let height = hit.curvature.bulge.times_sign(up.dot(hit.normal));
                 probe.aim(shadows[*packet].source, hit.spawn_origin(up), up, height, *detours);
                 rising_count += probe.live().count();
@@ -93,7 +87,7 @@ impl<S: Simd> Terminator<S> {
             tracer.occlude(probes);
             for (ShadingPoints { packet, .. }, [behind, detours]) in all.iter().zip(&self.lanes) {
                 if detours.any() {
-                    let (probe, shadow) = (&probes.as_flattened()[*packet], &mut shadows[*packet]);
+                    let (probe, shadow) = (&probes[*packet], &mut shadows[*packet]);
                     set_out_from_end(probe, shadow);
                     (*behind & !probe.live()).set(&mut shadow.far, DEAD);
                 }

@@ -11,7 +11,7 @@ use crate::light::{Environment, LightRecord};
 use crate::scene::{Integrator, Pattern, View};
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::{BUNDLE_PACKETS, DEAD, MISS, PACKET_WIDTH, Vector};
+use octaray_core::math::{DEAD, MISS, Vector};
 use octaray_core::shape::HitAttributes;
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
@@ -86,14 +86,14 @@ impl<'a, S: Simd> Wavefront<'a, S> {
     /// Traces the queue, and fills `points` with its hits.
     pub(super) fn find_points(&mut self) {
         let world = self.world;
-        world.intersect_visible(&mut self.tracer, self.queue.bundles());
+        world.intersect_visible(&mut self.tracer, self.queue.packets_mut());
         let (packets, uses) = (self.queue.packets(), world.materials.uses);
-        self.shadows.make_room(packets.len() / BUNDLE_PACKETS);
+        self.shadows.make_room(packets.len());
         self.points.resize(self.points.len().max(packets.len()), ShadingPoints::default());
         let mut count = 0;
         for (index, (packet, shadow)) in packets.iter().zip(self.shadows.packets_mut()).enumerate() {
             if packet.primitive.lanes().iter().all(|&primitive| primitive == MISS) {
-                shadow.far = F32::new([DEAD; PACKET_WIDTH]);
+                shadow.far = F32::new([DEAD; 8]);
             } else {
                 self.points[count].packet = index;
                 count += 1;
@@ -176,7 +176,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                         (glass.medium, glass.ior, layer.is_exit)
                     }));
                     let (whole, lane) =
-                        (media.meet_all(&mut surfaces, &materials.iors), Mask::lane(junction.lane()));
+                        (media.meet_all(&mut surfaces, &materials.iors), Mask::lane(junction.lane));
                     lane.set(&mut interface.eta, whole.eta);
                     interface.beyond = MediumStack::choose(lane, whole.beyond, interface.beyond);
                 }

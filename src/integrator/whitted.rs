@@ -10,7 +10,7 @@ use crate::film::FilmTile;
 use crate::light::LightParams;
 use crate::sampling::Dimension;
 use crate::scene::{Shading, limits};
-use octaray_core::math::{BUNDLE_PACKETS, Vector};
+use octaray_core::math::{MOST_BUNDLE_PACKETS, Vector, bundle_packets};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
 /// The most branches that one camera ray splits into in glass. Each split shares them out by
@@ -158,7 +158,7 @@ fn split<S: Simd>(wavefront: &mut Wavefront<S>, is_first: bool, max_depth: u32) 
     wavefront.next.reserve(2 * packets.len());
     vectorized!(S, {
         for bundle in wavefront.points[..wavefront.point_count].chunk_by(in_one_bundle) {
-            let mut branches = [[Default::default(); BUNDLE_PACKETS]; 2];
+            let mut branches = [[Default::default(); MOST_BUNDLE_PACKETS]; 2];
             let mut counts = [0; 2];
             for (index, points @ ShadingPoints { packet, live, hit, material, pbr, .. }) in
                 bundle.iter().enumerate()
@@ -235,5 +235,5 @@ fn keep_mirror_side<S: Simd>(
 
 #[inline(always)]
 fn in_one_bundle<S: Simd>(first: &ShadingPoints<S>, second: &ShadingPoints<S>) -> bool {
-    first.packet / BUNDLE_PACKETS == second.packet / BUNDLE_PACKETS
+    first.packet / bundle_packets::<S>() == second.packet / bundle_packets::<S>()
 }

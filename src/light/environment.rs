@@ -6,7 +6,7 @@ use crate::sampling::{self, DiscreteDistribution};
 use crate::scene::{Background, Filter, Wrap};
 use crate::texture::{PerImage, neighbours};
 use glam::Vec3;
-use octaray_core::math::{ENDLESS, PACKET_WIDTH, Vector};
+use octaray_core::math::{ENDLESS, Vector};
 use octaray_core::simd::{F32, Mask, Simd, U32};
 use std::f32::consts::{FRAC_1_PI, PI};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -158,7 +158,7 @@ impl EnvironmentMap {
         ) {
             for (column, column_share) in neighbours(u, width.into(), Wrap::Repeat, Filter::Bilinear) {
                 let (places, mut texels) = (row * width as u32 + column, Vector::default());
-                for lane in 0..PACKET_WIDTH {
+                for lane in 0..S::LANES {
                     texels.set_lane(lane, self.texels[places[lane] as usize]);
                 }
                 sum = texels.mul_add(row_share * column_share, sum);
@@ -200,7 +200,7 @@ impl MapCells {
         let [columns, rows] = self.size.map(|side| side as f32);
         let (column, row) = ((u * columns).clamp(0.0, columns - 1.0), (v * rows).clamp(0.0, rows - 1.0));
         let (cells, mut chances) = (row.to_integer() * columns as u32 + column.to_integer(), F32::default());
-        for lane in 0..PACKET_WIDTH {
+        for lane in 0..S::LANES {
             chances[lane] = self.choice.pmf(cells[lane] as usize);
         }
         chances * (columns * rows / (2.0 * PI * PI)) / sine.max(1e-7)

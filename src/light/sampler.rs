@@ -3,9 +3,9 @@
 
 use super::record::{LightParams, LightRecord, LightSample, kind};
 use crate::sampling::{Dimension, DiscreteDistribution, Sampler};
-use octaray_core::math::{MISS, PACKET_WIDTH, RayPacket, Vector};
+use octaray_core::math::{MISS, RayPacket, Vector};
 use octaray_core::shape::SurfaceHit;
-use octaray_core::simd::{F32, LaneBits, Mask, RecordTable, Simd, set_bits};
+use octaray_core::simd::{F32, Mask, RecordTable, Simd, set_bits};
 
 struct LightGroup {
     lights: RecordTable<LightRecord>,
@@ -81,7 +81,7 @@ impl LightSampler {
             return LightParams::splat(light).sample(light.kind, hit, point);
         }
         let chosen = choice.sample(sampler.bits(Dimension::Choice(group))[0]);
-        let (params, mut left) = (LightParams::gather(lights, chosen), LaneBits::MAX);
+        let (params, mut left) = (LightParams::gather(lights, chosen), S::ALL_LANES);
         let (mut origin, mut sample) = (Vector::default(), LightSample::default());
         while let Some(lane) = set_bits(left).next() {
             let (same, found) =
@@ -91,7 +91,7 @@ impl LightSampler {
             left &= !same.bits();
         }
         let mut chances = F32::default();
-        for lane in 0..PACKET_WIDTH {
+        for lane in 0..S::LANES {
             chances[lane] = choice.pmf(chosen[lane] as usize);
         }
         (

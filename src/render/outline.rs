@@ -43,7 +43,7 @@ impl<S: Simd> Outliner<S> {
                     wavefront.counts.camera += sample.live.count() as u64;
                 }
                 self.probes.close_bundle();
-                wavefront.tracer.intersect(self.probes.bundles());
+                wavefront.tracer.intersect(self.probes.packets_mut());
                 for ((sample, packet), (first_objects, first)) in
                     camera_samples.iter_mut().zip(self.probes.packets()).zip(&mut self.first_side)
                 {

@@ -2,14 +2,14 @@
 
 use super::camera_sample::CameraSample;
 use super::outline::Outliner;
-use crate::film::{BLOCKS, BlockSums, Channels, FilmTile, TILE_PACKETS, TileLayout, end_of_pass};
+use crate::film::{BLOCKS, BlockSums, Channels, FilmTile, TILE_PIXELS, TileLayout, end_of_pass};
 use crate::image::Region;
 use crate::integrator::{PathState, RayCounts, Wavefront, WavefrontIntegrator, integrator};
 use crate::sampling::{PixelPattern, Sampler, pixel_keys};
 use crate::scene::{Integrator, Pass, Pattern, View};
 use crate::world::World;
-use octaray_core::math::BUNDLE_PACKETS;
-use octaray_core::simd::{F32, Mask, Simd, U32, vectorized};
+use octaray_core::math::bundle_packets;
+use octaray_core::simd::{F32, MOST_LANES, Mask, ROW_WIDTH, Simd, U32, vectorized};
 use std::ops::Range;
 
 /// Samples of one block that are queued together. Their rays are nearly the same ray.
@@ -33,7 +33,7 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
             integrator: integrator(view),
             pattern: PixelPattern::new(view),
             outliner: Outliner::default(),
-            camera_samples: vec![CameraSample::default(); TILE_PACKETS],
+            camera_samples: vec![CameraSample::default(); TILE_PIXELS / S::LANES],
             film: FilmTile::new(view, layout, channels, world.environment.has_map()),
         }
     }
@@ -76,37 +76,37 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
         if shows_environment || !camera.is_convex() || view.edges.is_some() || view.pass == Pass::Cost {
             return true;
         }
-        queue.reserve(BUNDLE_PACKETS);
+        queue.reserve(bundle_packets::<S>());
         vectorized!(S, {
             let (side, sampler) =
                 (self.layout.side as f32, Sampler { key: U32::default(), index: U32::default(), even: true });
             let x = F32::<S>::new([0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0]).mul_add(side, corner[0] as f32);
             let y = F32::<S>::new([0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0]).mul_add(side, corner[1] as f32);
-            // Twice, since so few rays would not be given a frustum.
-            for _ in 0..2 {
+            // Sixteen rays, since fewer would not be given a frustum.
+            for _ in 0..MOST_LANES / S::LANES {
                 queue.push_camera(!Mask::default(), camera.rays([x, y], sampler), &PathState::default());
             }
             queue.close_bundle();
         });
-        let may_hit = tracer.may_hit_between(queue.bundles());
+        let may_hit = tracer.may_hit_between(queue.packets_mut());
         queue.clear();
         may_hit
     }
 
     /// Adds one pass to the film. Camera rays refill the queue as its paths end.
     fn expose(&mut self, corner: [u32; 2], samples: Range<u32>) {
-        let (blocks, mut count) = (self.layout.packets(), 0);
+        let (blocks, mut count) = (self.layout.blocks() * ROW_WIDTH / S::LANES, 0);
         let enough = if self.wavefront.view.integrator == Integrator::PathTracer {
-            2 * TILE_PACKETS
+            2 * self.camera_samples.len()
         } else {
-            TILE_PACKETS
+            self.camera_samples.len()
         };
         for first in samples.clone().step_by(SAMPLES_TOGETHER) {
             for block in 0..blocks {
                 for index in first..samples.end.min(first + SAMPLES_TOGETHER as u32) {
                     (self.camera_samples[count].block, self.camera_samples[count].index) = (block, index);
                     count += 1;
-                    if count == TILE_PACKETS {
+                    if count == self.camera_samples.len() {
                         self.shoot(corner, std::mem::take(&mut count));
                     }
                     while count == 0 && self.wavefront.queue.packets().len() >= enough {
@@ -127,10 +127,10 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
             (self.wavefront.view, &mut self.camera_samples[..count], &mut self.wavefront);
         let is_random = wavefront.needs_keys() || self.pattern.pattern != Pattern::Center;
         vectorized!(S, {
-            let across = U32::<S>::new([0, 1, 2, 3, 0, 1, 2, 3]) + corner[0];
-            let down = U32::<S>::new([0, 0, 0, 0, 1, 1, 1, 1]) + corner[1];
+            let across = (U32::<S>::lane_numbers() & 3) + corner[0];
+            let down = (U32::<S>::lane_numbers() >> 2) + corner[1];
             for sample in &mut *camera_samples {
-                let block = BLOCKS[sample.block % TILE_PACKETS];
+                let block = BLOCKS[sample.block * S::LANES / ROW_WIDTH];
                 let (x, y, mut offsets) =
                     (across + u32::from(block[0]), down + u32::from(block[1]), [0.5.into(); 2]);
                 if is_random {

@@ -1,7 +1,6 @@
 //! A discrete distribution: picks one of many things, in proportion to their weights.
 
-use octaray_core::math::PACKET_WIDTH;
-use octaray_core::simd::{Simd, U32};
+use octaray_core::simd::{MOST_LANES, Simd, U32};
 
 const WHOLE: f64 = (1u64 << 32) as f64;
 
@@ -28,10 +27,10 @@ impl DiscreteDistribution {
         ((end - f64::from(self.0[index])) / WHOLE) as f32
     }
 
-    /// Eight binary searches in step, so that their loads overlap.
+    /// A binary search for each lane, in step, so that their loads overlap.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, bits: U32<S>) -> U32<S> {
-        let (mut found, mut size) = ([0; PACKET_WIDTH], self.0.len() as u32);
+        let (mut found, mut size) = ([0; MOST_LANES], self.0.len() as u32);
         while size > 1 {
             let half = size / 2;
             for (found, &bits) in found.iter_mut().zip(bits.lanes()) {
@@ -39,6 +38,6 @@ impl DiscreteDistribution {
             }
             size -= half;
         }
-        U32::new(found)
+        U32::load(&found)
     }
 }

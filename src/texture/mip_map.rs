@@ -2,7 +2,7 @@
 
 use crate::image::Image;
 use crate::scene::{Filter, Wrap};
-use octaray_core::math::{PACKET_WIDTH, Vector, each_axis};
+use octaray_core::math::{Vector, each_axis};
 use octaray_core::simd::{F32, RecordTable, Simd, U32, record};
 use rayon::prelude::*;
 
@@ -87,11 +87,9 @@ impl MipMap {
         let mut sum = Vector::default();
         for (row, row_share) in neighbours(y, height, wrap[1], filter) {
             for (column, column_share) in neighbours(x, width, wrap[0], filter) {
-                let (places, mut texels) = (first + row * width.to_integer() + column, [0; PACKET_WIDTH]);
-                for (texel, &place) in texels.iter_mut().zip(places.lanes()) {
-                    *texel = self.texels[place as usize];
-                }
-                let colour = each_axis!(i => (U32::new(texels) >> (8 * i as u32) & 0xff).to_float());
+                let places = first + row * width.to_integer() + column;
+                let texels = U32::<S>::from_fn(|lane| self.texels[places[lane] as usize]);
+                let colour = each_axis!(i => (texels >> (8 * i as u32) & 0xff).to_float());
                 sum = colour.mul_add(row_share * column_share, sum);
             }
         }

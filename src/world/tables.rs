@@ -6,7 +6,7 @@ use crate::material::MaterialTable;
 use crate::scene::{Camera, Integrator, Light, Scene, limits};
 use crate::texture::{MipMap, PerImage};
 use octaray_core::accel::{BuildOptions, PacketTracer, Quad, SoupCache, Viewpoint};
-use octaray_core::math::Bundle;
+use octaray_core::math::RayPacket;
 use octaray_core::simd::Simd;
 use octaray_core::{Accel, Backend, Bounds, Effort, Hit, InvalidScene, Ray, Tracer};
 
@@ -52,11 +52,15 @@ impl World {
     }
 
     /// Finds each live ray's closest hit or, where glass touches something, the surface that shows.
-    pub(crate) fn intersect_visible<S: Simd>(&self, tracer: &mut PacketTracer<S>, bundles: &mut [Bundle<S>]) {
+    pub(crate) fn intersect_visible<S: Simd>(
+        &self,
+        tracer: &mut PacketTracer<S>,
+        packets: &mut [RayPacket<S>],
+    ) {
         if self.materials.uses.glass {
-            tracer.intersect_visible(bundles, &|material| self.materials.pbr(material).transmission);
+            tracer.intersect_visible(packets, &|material| self.materials.pbr(material).transmission);
         } else {
-            tracer.intersect(bundles);
+            tracer.intersect(packets);
         }
     }
 

@@ -5,7 +5,7 @@ use super::csg_tree::CsgTree;
 use super::sources::SoupSources;
 use crate::bvh::{Bvh, Traverser};
 use crate::geometry::{Geometry, Object};
-use crate::math::{Bundle, RenderSpace};
+use crate::math::{RayPacket, RenderSpace};
 use crate::shape::{Crossings, ShapeKind, ShapeSet};
 use crate::simd::Simd;
 use glam::Vec3;
@@ -35,7 +35,7 @@ impl Blas {
     ) -> Self {
         let kinds: Vec<_> = ShapeKind::ALL.into_iter().filter_map(|kind| sources.of(kind)).collect();
         let shapes = kinds.par_iter().map(|source| {
-            let build = || Arc::new(ShapeSet::new::<S>(source.kind, source, &source.attributes()));
+            let build = || Arc::new(ShapeSet::new::<S::Narrow>(source.kind, source, &source.attributes()));
             cache.map_or_else(build, |cache| cache.shapes(source.digest(), build))
         });
         let shapes: Vec<_> = shapes.collect();
@@ -51,12 +51,12 @@ impl Blas {
     pub fn list_crossings<S: Simd>(
         &self,
         traverser: &mut Traverser,
-        bundles: &mut [Bundle<S>],
+        packets: &mut [RayPacket<S>],
         crossings: &mut Crossings,
         most: usize,
     ) {
         crossings.begin(most);
-        traverser.prepare(bundles, self.bounds);
-        self.shapes.iter().for_each(|shapes| shapes.list_crossings(traverser, bundles, crossings));
+        traverser.prepare(packets, self.bounds);
+        self.shapes.iter().for_each(|shapes| shapes.list_crossings(traverser, packets, crossings));
     }
 }

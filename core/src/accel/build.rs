@@ -71,7 +71,7 @@ impl Kernel for Build<'_> {
         let sources = SoupSources::new(geometry, &geometry.root, space, quads, textures);
         let root = Blas::new::<S>(geometry, &geometry.root, &sources, cache);
         let placed = TlasSource::new(geometry, &space, &blases);
-        let instances = (placed.count() > 0).then(|| Soup::of_instances::<S>(&placed));
+        let instances = (placed.count() > 0).then(|| Soup::of_instances::<S::Narrow>(&placed));
 
         let meshes = SoupSources::in_order(geometry, &geometry.root)
             .filter(|(item, _)| matches!(item.kind, ItemKind::Faces(_)) && item.range.len() > 1)

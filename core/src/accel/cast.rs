@@ -3,9 +3,9 @@
 use super::queries::PacketTracer;
 use super::structure::Accel;
 use crate::bvh::Visits;
-use crate::math::{BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, ENDLESS, MISS, PACKET_WIDTH, RayPacket, Vector};
+use crate::math::{BUNDLE_RAYS, ENDLESS, MISS, RayPacket, Vector, bundle_packets};
 use crate::shape::SurfaceHit;
-use crate::simd::{F32, Kernel, Simd, vectorized};
+use crate::simd::{F32, Kernel, MOST_LANES, Simd, U32, vectorized};
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -135,36 +135,32 @@ impl Kernel for Cast<'_> {
 
 struct Caster<'a, S: Simd> {
     tracer: PacketTracer<'a, S>,
-    bundles: Vec<Bundle<S>>,
+    packets: Vec<RayPacket<S>>,
     /// The caller's `t` for each unit of distance in render space. Zero for an idle ray.
     units: Vec<F32<S>>,
 }
 
 impl<'a, S: Simd> Caster<'a, S> {
     fn new(accel: &'a Accel) -> Self {
-        Self { tracer: PacketTracer::new(accel), bundles: Vec::new(), units: Vec::new() }
+        Self { tracer: PacketTracer::new(accel), packets: Vec::new(), units: Vec::new() }
     }
 
     fn load(&mut self, accel: &Accel, rays: &[Ray]) {
-        self.bundles.resize(rays.len().div_ceil(BUNDLE_RAYS), [RayPacket::idle(); BUNDLE_PACKETS]);
-        self.units.resize(self.bundles.len() * BUNDLE_PACKETS, F32::default());
+        self.packets.resize(rays.len().div_ceil(BUNDLE_RAYS) * bundle_packets::<S>(), RayPacket::idle());
+        self.units.resize(self.packets.len(), F32::default());
         let (origin, scale) = (accel.space.origin, accel.space.scale as f32);
         let (coarse, fine) = (origin.as_vec3(), (origin - origin.as_vec3().as_dvec3()).as_vec3());
         vectorized!(S, {
-            let packets = self.bundles.as_flattened_mut().iter_mut().zip(&mut self.units);
+            let packets = self.packets.iter_mut().zip(&mut self.units);
             for (index, (packet, unit)) in packets.enumerate() {
-                // A register is one float longer than a ray, so one more ray must be readable.
+                // A row is one float longer than a ray, so one more ray must be readable.
                 let (rest, mut padded) =
-                    (rays.get(index * PACKET_WIDTH..).unwrap_or_default(), [Ray::zeroed(); PACKET_WIDTH + 1]);
-                let window = rest.first_chunk::<{ PACKET_WIDTH + 1 }>().unwrap_or_else(|| {
+                    (rays.get(index * S::LANES..).unwrap_or_default(), [Ray::zeroed(); MOST_LANES + 1]);
+                let window = rest.first_chunk::<{ MOST_LANES + 1 }>().unwrap_or_else(|| {
                     padded[..rest.len()].copy_from_slice(rest);
                     &padded
                 });
-                let mut rows = [F32::<S>::default(); PACKET_WIDTH];
-                for (lane, row) in rows.iter_mut().enumerate() {
-                    *row = F32::load(&cast_slice(window)[lane * RAY_FLOATS..]);
-                }
-                let rows = F32::transpose(rows);
+                let rows = F32::<S>::gather(cast_slice(window), U32::lane_numbers(), RAY_FLOATS, 0);
                 let (origin, direction) =
                     ((Vector::at(&rows, 0) - coarse - fine) * scale, Vector::at(&rows, 3));
                 let length = direction.length();
@@ -178,18 +174,18 @@ impl<'a, S: Simd> Caster<'a, S> {
     }
 
     fn nearest(&mut self, accel: &Accel, count: usize, hits: &mut [Option<Hit>]) {
-        self.tracer.intersect(&mut self.bundles);
+        self.tracer.intersect(&mut self.packets);
         vectorized!(S, {
             let mut surface_hit = SurfaceHit::default();
-            let packets = self.bundles.as_flattened().iter().zip(&self.units);
-            for (hits, (packet, &unit)) in hits[..count].chunks_mut(PACKET_WIDTH).zip(packets) {
+            let packets = self.packets.iter().zip(&self.units);
+            for (hits, (packet, &unit)) in hits[..count].chunks_mut(S::LANES).zip(packets) {
                 let (hit, distance) = (packet.has_hit(), packet.far * unit);
                 if !hit.any() {
                     hits.fill(None);
                     continue;
                 }
                 accel.surface_hit(packet, hit, &mut surface_hit, None);
-                for (lane, answer) in (0..PACKET_WIDTH).zip(hits) {
+                for (lane, answer) in (0..S::LANES).zip(hits) {
                     let found = Hit {
                         distance: distance[lane],
                         normal: surface_hit.normal.lane(lane),
@@ -202,12 +198,12 @@ impl<'a, S: Simd> Caster<'a, S> {
     }
 
     fn occluded(&mut self, count: usize, blocked: &mut [bool]) {
-        self.tracer.occlude(&mut self.bundles);
+        self.tracer.occlude(&mut self.packets);
         vectorized!(S, {
-            let packets = self.bundles.as_flattened().iter().zip(&self.units);
-            for (blocked, (packet, unit)) in blocked[..count].chunks_mut(PACKET_WIDTH).zip(packets) {
+            let packets = self.packets.iter().zip(&self.units);
+            for (blocked, (packet, unit)) in blocked[..count].chunks_mut(S::LANES).zip(packets) {
                 let stopped = (unit.greater(0.0) & !packet.live()).bits();
-                for (lane, answer) in (0..PACKET_WIDTH).zip(blocked) {
+                for (lane, answer) in (0..S::LANES).zip(blocked) {
                     *answer = stopped >> lane & 1 == 1;
                 }
             }

@@ -68,7 +68,7 @@ impl CsgTree {
 
     /// Which points are inside the result, a bit each, from which are inside each operand.
     #[inline(always)]
-    pub fn inside_result(&self, mut insides: [u16; FEW_NODES]) -> u16 {
+    pub fn inside_result(&self, mut insides: [u32; FEW_NODES]) -> u32 {
         // Children follow their parents, so each node is whole before it is used.
         let mut excluded = [0; FEW_NODES];
         for (index, node) in self.nodes.iter().enumerate().skip(1).rev() {

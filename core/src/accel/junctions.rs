@@ -7,7 +7,7 @@
 use super::structure::Accel;
 use super::tlas::{InstanceRay, InstanceRays};
 use crate::bvh::{BundleRays, Leaf, LeafIntersector, StreamRays, Traverser};
-use crate::math::{Bundle, DEAD, HitId, MISS, PACKET_WIDTH, RayPacket, Vector};
+use crate::math::{DEAD, HitId, MISS, RayPacket, Vector};
 use crate::shape::{Crossings, ShapeKind, Soup, SurfaceHit};
 use crate::simd::{Simd, set_bits, vectorized};
 use glam::Vec3;
@@ -36,7 +36,8 @@ pub struct Layer {
 
 /// The surfaces that one ray meets at one place.
 pub struct Junction {
-    ray: usize,
+    packet: usize,
+    pub lane: usize,
     layers: Range<usize>,
     /// How far from the surface that shows a ray must start, to be clear of them all.
     error_bound: f32,
@@ -50,21 +51,17 @@ pub struct Junctions<S: Simd> {
     list: Vec<Junction>,
     layers: Vec<Layer>,
     found: Vec<Layer>,
-    probes: Vec<Bundle<S>>,
+    probes: Vec<RayPacket<S>>,
     crossings: Crossings,
     arrivals: Vec<InstanceRay>,
 }
 
 impl Junction {
-    pub fn lane(&self) -> usize {
-        self.ray % PACKET_WIDTH
-    }
-
     /// Makes the surface that shows stand for them all.
     #[inline(always)]
     pub fn widen<S: Simd>(&self, surface_hit: &mut SurfaceHit<S>, transmission: &mut Vector<S>) {
-        surface_hit.error_bound[self.lane()] = self.error_bound;
-        transmission.set_lane(self.lane(), transmission.lane(self.lane()) * self.transmission);
+        surface_hit.error_bound[self.lane] = self.error_bound;
+        transmission.set_lane(self.lane, transmission.lane(self.lane) * self.transmission);
     }
 }
 
@@ -88,8 +85,8 @@ impl<S: Simd> Junctions<S> {
 
     #[inline(always)]
     pub fn in_packet(&self, packet: usize) -> &[Junction] {
-        let rest = &self.list[self.list.partition_point(|junction| junction.ray < packet * PACKET_WIDTH)..];
-        &rest[..rest.iter().take_while(|junction| junction.ray / PACKET_WIDTH == packet).count()]
+        let rest = &self.list[self.list.partition_point(|junction| junction.packet < packet)..];
+        &rest[..rest.iter().take_while(|junction| junction.packet == packet).count()]
     }
 
     /// A junction's surfaces, in the order of their declaration.
@@ -103,14 +100,14 @@ impl<S: Simd> Junctions<S> {
         accel: &Accel,
         traverser: &mut Traverser,
         inside: &mut InstanceRays<S>,
-        bundles: &mut [Bundle<S>],
+        packets: &mut [RayPacket<S>],
         transmission: Transmission,
     ) {
         self.list.clear();
         self.layers.clear();
         if !vectorized!(
             S,
-            bundles.as_flattened().iter().any(
+            packets.iter().any(
                 #[inline(always)]
                 |packet| packet.is_crowded().any()
             )
@@ -118,7 +115,7 @@ impl<S: Simd> Junctions<S> {
             return;
         }
         let visits = traverser.visits.take();
-        self.list_surfaces(accel, traverser, inside, bundles);
+        self.list_surfaces(accel, traverser, inside, packets);
         traverser.visits = visits;
         self.describe_surfaces(accel, transmission);
         for surfaces in self.found.chunk_by(|a, b| a.ray == b.ray) {
@@ -140,11 +137,12 @@ impl<S: Simd> Junctions<S> {
             let clearness = |&index: &usize| layers[index].transmission.max_element();
             let index = (0..layers.len()).min_by(|a, b| clearness(a).total_cmp(&clearness(b))).unwrap_or(0);
             let (shown, ray) = (&layers[index], nearest.ray as usize);
-            let (packet, lane) = (&mut bundles.as_flattened_mut()[ray / PACKET_WIDTH], ray % PACKET_WIDTH);
+            let (packet, lane) = (&mut packets[ray / S::LANES], ray % S::LANES);
             (packet.far[lane], packet.instance[lane]) = (shown.distance, shown.instance);
             (packet.primitive[lane], packet.order[lane]) = (shown.primitive, shown.order[0]);
             self.list.push(Junction {
-                ray,
+                packet: ray / S::LANES,
+                lane,
                 layers: first..first + layers.len(),
                 error_bound: layers.iter().map(|layer| shown.clearance(layer)).fold(0.0, f32::max),
                 transmission: layers[..index]
@@ -162,13 +160,13 @@ impl<S: Simd> Junctions<S> {
         accel: &Accel,
         traverser: &mut Traverser,
         inside: &mut InstanceRays<S>,
-        bundles: &[Bundle<S>],
+        packets: &[RayPacket<S>],
     ) {
         let Self { found, probes, crossings, arrivals, .. } = self;
         found.clear();
-        bundles.clone_into(probes);
+        packets.clone_into(probes);
         vectorized!(S, {
-            for probe in probes.as_flattened_mut() {
+            for probe in &mut *probes {
                 probe.far =
                     probe.is_crowded().select(probe.far + probe.crowding_margin(probe.far), DEAD.into());
             }
@@ -199,25 +197,24 @@ impl<S: Simd> Junctions<S> {
                     found.push(layer(ray, distance, instance, id.primitive, order));
                 };
                 let blas = &accel.blases[group[0].blas as usize];
-                inside.list((instances, blas), group, probes.as_flattened(), crossings, &mut add);
+                inside.list((instances, blas), group, probes, crossings, &mut add);
             }
         }
-        let probes = probes.as_flattened();
         found.retain(|layer| {
-            layer.distance <= probes[layer.ray as usize / PACKET_WIDTH].far[layer.ray as usize % PACKET_WIDTH]
+            layer.distance <= probes[layer.ray as usize / S::LANES].far[layer.ray as usize % S::LANES]
         });
         found.sort_unstable_by_key(|layer| (layer.ray, layer.distance.to_bits(), layer.order));
     }
 
     fn describe_surfaces(&mut self, accel: &Accel, transmission: Transmission) {
-        let probes = self.probes.as_flattened();
+        let probes = &self.probes;
         vectorized!(S, {
             let mut surface_hit = SurfaceHit::default();
-            for layers in self.found.chunks_mut(PACKET_WIDTH) {
+            for layers in self.found.chunks_mut(S::LANES) {
                 let mut packet = RayPacket::<S>::idle();
                 for (lane, layer) in layers.iter().enumerate() {
                     let (probe, from) =
-                        (&probes[layer.ray as usize / PACKET_WIDTH], layer.ray as usize % PACKET_WIDTH);
+                        (&probes[layer.ray as usize / S::LANES], layer.ray as usize % S::LANES);
                     packet.origin.set_lane(lane, probe.origin.lane(from));
                     packet.direction.set_lane(lane, probe.direction.lane(from));
                     (packet.far[lane], packet.primitive[lane], packet.instance[lane]) =
@@ -244,7 +241,7 @@ struct Reached<'a> {
 }
 
 impl<S: Simd> LeafIntersector<S> for Reached<'_> {
-    fn intersect_bundle(&mut self, leaf: Leaf, _: &mut Bundle<S>, visitors: BundleRays) {
+    fn intersect_bundle(&mut self, leaf: Leaf, _: &mut [RayPacket<S>], visitors: BundleRays) {
         self.arrivals.extend(
             set_bits(visitors.rays)
                 .map(|ray| InstanceRay::new(self.instances, visitors.first_ray + ray, leaf)),

@@ -4,7 +4,7 @@ use super::junctions::{Junctions, Transmission};
 use super::structure::Accel;
 use super::tlas::{InstanceRays, TlasIntersector};
 use crate::bvh::{Traverser, Visits};
-use crate::math::{Bundle, MISS, Query, RayPacket};
+use crate::math::{MISS, Query, RayPacket};
 use crate::simd::{Simd, vectorized};
 
 /// One thread's way to trace packets through an [`Accel`], with its working memory.
@@ -19,8 +19,8 @@ pub struct PacketTracer<'a, S: Simd> {
 
 /// Calls through these pointers keep other crates from compiling the traversal again.
 pub(super) struct Kernels<S: Simd> {
-    trace: fn(&mut PacketTracer<S>, &mut [Bundle<S>], Query),
-    settle: fn(&mut PacketTracer<S>, &mut [Bundle<S>], Transmission),
+    trace: fn(&mut PacketTracer<S>, &mut [RayPacket<S>], Query),
+    settle: fn(&mut PacketTracer<S>, &mut [RayPacket<S>], Transmission),
 }
 
 impl<S: Simd> Kernels<S> {
@@ -41,24 +41,24 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
     }
 
     /// Finds each live ray's closest hit.
-    pub fn intersect(&mut self, bundles: &mut [Bundle<S>]) {
-        (self.kernels.trace)(self, bundles, Query::Nearest);
+    pub fn intersect(&mut self, packets: &mut [RayPacket<S>]) {
+        (self.kernels.trace)(self, packets, Query::Nearest);
     }
 
     /// The same, but where a clear surface touches another it finds the one that shows, and lists the
     /// place in `junctions`.
-    pub fn intersect_visible(&mut self, bundles: &mut [Bundle<S>], transmission: Transmission) {
-        (self.kernels.trace)(self, bundles, Query::NearestOfCrowd);
-        (self.kernels.settle)(self, bundles, transmission);
+    pub fn intersect_visible(&mut self, packets: &mut [RayPacket<S>], transmission: Transmission) {
+        (self.kernels.trace)(self, packets, Query::NearestOfCrowd);
+        (self.kernels.settle)(self, packets, transmission);
     }
 
     /// Ends each live ray that hits anything.
-    pub fn occlude(&mut self, bundles: &mut [Bundle<S>]) {
-        (self.kernels.trace)(self, bundles, Query::Occluded);
+    pub fn occlude(&mut self, packets: &mut [RayPacket<S>]) {
+        (self.kernels.trace)(self, packets, Query::Occluded);
     }
 
     /// Whether anything may lie between the rays of one bundle.
-    pub fn may_hit_between(&mut self, corners: &mut [Bundle<S>]) -> bool {
+    pub fn may_hit_between(&mut self, corners: &mut [RayPacket<S>]) -> bool {
         self.traverser.prepare(corners, self.accel.bounds);
         self.accel.soups().any(|soup| self.traverser.may_reach_leaf::<S>(&soup.tree))
     }
@@ -69,11 +69,11 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
     }
 }
 
-fn trace<S: Simd>(tracer: &mut PacketTracer<S>, bundles: &mut [Bundle<S>], query: Query) {
+fn trace<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], query: Query) {
     let PacketTracer { accel, traverser, inside, .. } = tracer;
     if query != Query::Occluded {
         vectorized!(S, {
-            for packet in bundles.as_flattened_mut() {
+            for packet in &mut *packets {
                 packet.forget_hits();
                 if accel.instances.is_some() {
                     packet.instance = MISS.into();
@@ -84,24 +84,24 @@ fn trace<S: Simd>(tracer: &mut PacketTracer<S>, bundles: &mut [Bundle<S>], query
             }
         });
     }
-    traverser.prepare(bundles, accel.bounds);
+    traverser.prepare(packets, accel.bounds);
     for shapes in &accel.root.shapes {
-        shapes.trace(traverser, bundles, query);
+        shapes.trace(traverser, packets, query);
     }
     if let Some(instances) = &accel.instances {
         inside.count_like(traverser);
         traverser.traverse(
             &instances.tree,
             &mut TlasIntersector { instances, blases: &accel.blases, query, inside },
-            bundles,
+            packets,
         );
         inside.report_to(traverser);
     }
     if query == Query::NearestOfCrowd {
-        vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::end_crowding));
+        vectorized!(S, packets.iter_mut().for_each(RayPacket::end_crowding));
     }
 }
 
-fn settle<S: Simd>(tracer: &mut PacketTracer<S>, bundles: &mut [Bundle<S>], transmission: Transmission) {
-    tracer.junctions.settle(tracer.accel, &mut tracer.traverser, &mut tracer.inside, bundles, transmission);
+fn settle<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], transmission: Transmission) {
+    tracer.junctions.settle(tracer.accel, &mut tracer.traverser, &mut tracer.inside, packets, transmission);
 }

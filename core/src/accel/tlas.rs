@@ -5,8 +5,7 @@ use super::blas::Blas;
 use super::csg::CsgIntersector;
 use crate::bvh::{BundleRays, Leaf, LeafIntersector, StreamRays, Traverser, Visits};
 use crate::math::{
-    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, DEAD, ENDLESS, HitId, MISS, PACKET_WIDTH, Query, RayPacket, Vector,
-    packet_bits,
+    BUNDLE_RAYS, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector, bundle_packets, packet_bits,
 };
 use crate::shape::{Broadcast, Crossings, HEADER, LocalSpace, Soup, Values};
 use crate::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
@@ -37,7 +36,7 @@ impl InstanceRay {
 #[derive(Default)]
 pub struct InstanceRays<S: Simd> {
     traverser: Traverser,
-    bundles: Vec<Bundle<S>>,
+    packets: Vec<RayPacket<S>>,
     /// The local distance for each unit of distance outside.
     stretches: Vec<F32<S>>,
     arrivals: Vec<InstanceRay>,
@@ -70,9 +69,9 @@ impl<S: Simd> InstanceRays<S> {
     }
 
     fn make_room(&mut self, bundles: usize) {
-        if self.bundles.len() < bundles {
-            self.bundles.resize(bundles, [RayPacket::idle(); BUNDLE_PACKETS]);
-            self.stretches.resize(bundles * BUNDLE_PACKETS, F32::default());
+        if self.packets.len() < bundles * bundle_packets::<S>() {
+            self.packets.resize(bundles * bundle_packets::<S>(), RayPacket::idle());
+            self.stretches.resize(bundles * bundle_packets::<S>(), F32::default());
         }
     }
 
@@ -87,7 +86,7 @@ impl<S: Simd> InstanceRays<S> {
     ) {
         let direction = local.vector(direction);
         let stretch = direction.length();
-        let rays = &mut self.bundles.as_flattened_mut()[packet];
+        let rays = &mut self.packets[packet];
         // A little further, so that a hit that ties with the present one is still found.
         let far = (far * stretch * 1.000_001).min(ENDLESS);
         rays.aim(
@@ -107,16 +106,16 @@ impl<S: Simd> InstanceRays<S> {
     fn enter_each(&mut self, instances: &Soup, group: &[InstanceRay], packets: &[RayPacket<S>]) -> usize {
         let bundles = group.len().div_ceil(BUNDLE_RAYS);
         self.make_room(bundles);
-        for index in 0..bundles * BUNDLE_PACKETS {
-            let members = group.get(index * PACKET_WIDTH..).unwrap_or_default();
+        for index in 0..bundles * bundle_packets::<S>() {
+            let members = group.get(index * S::LANES..).unwrap_or_default();
             if members.is_empty() {
-                self.bundles.as_flattened_mut()[index].far = DEAD.into();
+                self.packets[index].far = DEAD.into();
                 continue;
             }
             let (mut rays, mut far, mut slots) =
                 ([Vector::default(); 2], F32::default(), U32::splat(members[0].instance));
-            for (lane, &InstanceRay { instance, ray, .. }) in (0..PACKET_WIDTH).zip(members) {
-                let (packet, from) = (&packets[ray as usize / PACKET_WIDTH], ray as usize % PACKET_WIDTH);
+            for (lane, &InstanceRay { instance, ray, .. }) in (0..S::LANES).zip(members) {
+                let (packet, from) = (&packets[ray as usize / S::LANES], ray as usize % S::LANES);
                 rays[0].set_lane(lane, packet.origin.lane(from));
                 rays[1].set_lane(lane, packet.direction.lane(from));
                 (far[lane], slots[lane]) = (packet.far[from], instance);
@@ -141,9 +140,8 @@ impl<S: Simd> InstanceRays<S> {
             let bundles = self.enter_each(instances, group, packets);
             if blas.csg.is_some() {
                 self.trace(blas, bundles, Query::Nearest, &|_| 0);
-                for (index, members) in group.chunks(PACKET_WIDTH).enumerate() {
-                    let ((hit, distance), rays) =
-                        (self.hits(index, Query::Nearest), &self.bundles.as_flattened()[index]);
+                for (index, members) in group.chunks(S::LANES).enumerate() {
+                    let ((hit, distance), rays) = (self.hits(index, Query::Nearest), &self.packets[index]);
                     for lane in set_bits(hit.bits()) {
                         found(
                             members[lane],
@@ -154,12 +152,17 @@ impl<S: Simd> InstanceRays<S> {
                 }
                 return;
             }
-            blas.list_crossings(&mut self.traverser, &mut self.bundles[..bundles], crossings, usize::MAX);
+            blas.list_crossings(
+                &mut self.traverser,
+                &mut self.packets[..bundles * bundle_packets::<S>()],
+                crossings,
+                usize::MAX,
+            );
             for crossing in &crossings.list {
                 let ray = crossing.ray as usize;
                 found(
                     group[ray],
-                    crossing.distance / self.stretches[ray / PACKET_WIDTH][ray % PACKET_WIDTH],
+                    crossing.distance / self.stretches[ray / S::LANES][ray % S::LANES],
                     crossing.id,
                 );
             }
@@ -169,10 +172,11 @@ impl<S: Simd> InstanceRays<S> {
     /// `outer_ray` says which ray outside each one inside is.
     #[inline(never)]
     fn trace(&mut self, blas: &Blas, bundles: usize, query: Query, outer_ray: &dyn Fn(usize) -> usize) {
-        let (traverser, bundles) = (&mut self.traverser, &mut self.bundles[..bundles]);
+        let (traverser, packets) =
+            (&mut self.traverser, &mut self.packets[..bundles * bundle_packets::<S>()]);
         let notes_crowds = query == Query::NearestOfCrowd;
         if notes_crowds {
-            vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::begin_crowding));
+            vectorized!(S, packets.iter_mut().for_each(RayPacket::begin_crowding));
         }
         if let Some(csg) = &blas.csg {
             // A combination settles its own flush faces.
@@ -180,14 +184,14 @@ impl<S: Simd> InstanceRays<S> {
                 blas,
                 csg,
                 traverser,
-                bundles,
+                packets,
                 if notes_crowds { Query::Nearest } else { query },
             );
         } else {
-            traverser.prepare(bundles, blas.bounds);
-            blas.shapes.iter().for_each(|shapes| shapes.trace(traverser, bundles, query));
+            traverser.prepare(packets, blas.bounds);
+            blas.shapes.iter().for_each(|shapes| shapes.trace(traverser, packets, query));
             if notes_crowds {
-                vectorized!(S, bundles.as_flattened_mut().iter_mut().for_each(RayPacket::end_crowding));
+                vectorized!(S, packets.iter_mut().for_each(RayPacket::end_crowding));
             }
         }
         for (ray, work) in traverser.visits.iter_mut().flat_map(|visits| visits.per_ray.drain(..)).enumerate()
@@ -200,19 +204,19 @@ impl<S: Simd> InstanceRays<S> {
     /// The lanes of a packet that hit something, and how far away that is outside.
     #[inline(always)]
     fn hits(&self, packet: usize, query: Query) -> (Mask<S>, F32<S>) {
-        let (rays, stretch) = (&self.bundles.as_flattened()[packet], self.stretches[packet]);
+        let (rays, stretch) = (&self.packets[packet], self.stretches[packet]);
         let hit = if query == Query::Occluded { !rays.live() } else { rays.has_hit() };
         (hit & stretch.greater(0.0), rays.far / stretch)
     }
 }
 
 impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
-    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, visitors: BundleRays) {
+    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut [RayPacket<S>], visitors: BundleRays) {
         let (record, query, inside) = (self.instances.record(leaf.first), self.query, &mut *self.inside);
         inside.make_room(1);
         vectorized!(S, {
             for (index, packet) in bundle.iter().enumerate() {
-                let live = Mask::from_bits(packet_bits(visitors.rays, index));
+                let live = Mask::from_bits(packet_bits::<S>(visitors.rays, index));
                 inside.enter(
                     index,
                     LocalSpace(Broadcast(&record[HEADER..])),
@@ -231,11 +235,11 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
                     query,
                     hit,
                     distance,
-                    [inside.bundles[0][index].primitive, record[0].to_bits().into()],
+                    [inside.packets[index].primitive, record[0].to_bits().into()],
                 );
                 taken.set(&mut packet.instance, leaf.first as u32);
                 if query == Query::NearestOfCrowd {
-                    packet.mark_crowded(taken & inside.bundles[0][index].is_crowded());
+                    packet.mark_crowded(taken & inside.packets[index].is_crowded());
                 }
             }
         });
@@ -252,13 +256,12 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
                 let bundles = inside.enter_each(instances, group, packets);
                 let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
                 inside.trace(&self.blases[group[0].blas as usize], bundles, query, &outer_ray);
-                for (index, members) in group.chunks(PACKET_WIDTH).enumerate() {
+                for (index, members) in group.chunks(S::LANES).enumerate() {
                     let (hit, distance) = inside.hits(index, query);
                     for lane in set_bits(hit.bits()) {
                         let InstanceRay { instance: slot, ray, .. } = members[lane];
-                        let (packet, to) =
-                            (&mut packets[ray as usize / PACKET_WIDTH], ray as usize % PACKET_WIDTH);
-                        let inner = &inside.bundles.as_flattened()[index];
+                        let (packet, to) = (&mut packets[ray as usize / S::LANES], ray as usize % S::LANES);
+                        let inner = &inside.packets[index];
                         let id = HitId {
                             primitive: inner.primitive[lane],
                             order: instances.header(slot as usize)[0],

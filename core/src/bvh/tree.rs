@@ -1,15 +1,15 @@
 //! The finished BVH.
 
 use crate::math::Bounds;
-use crate::simd::{F32, LANES, LaneBits, Mask, Row, Simd};
+use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Row, Simd};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 /// The most children of a node, and the most primitives in a leaf. Each is tested a register at a
-/// time, so either may be anything from 2 to `LANES`, whatever the width of a packet.
+/// time, so either may be anything from 2 to `ROW_WIDTH`, whatever the width of a packet.
 pub const NODE_WIDTH: usize = 8;
 pub const LEAF_WIDTH: usize = 8;
-const _: () = assert!(NODE_WIDTH <= LANES && LEAF_WIDTH <= LANES);
+const _: () = assert!(NODE_WIDTH <= ROW_WIDTH && LEAF_WIDTH <= ROW_WIDTH);
 
 /// A run of up to [`LEAF_WIDTH`] primitives.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +61,7 @@ impl Child {
 pub struct BvhNode {
     pub low: [Row; 3],
     pub high: [Row; 3],
-    pub children: [u32; LANES],
+    pub children: [u32; ROW_WIDTH],
 }
 
 impl BvhNode {

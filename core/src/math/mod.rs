@@ -1,5 +1,5 @@
 //! Vectors, boxes and rays. Scenes are described in double precision with `glam`, and traced in
-//! single precision, eight lanes at a time.
+//! single precision, a register at a time.
 
 mod bounds;
 mod polytope;

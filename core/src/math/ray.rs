@@ -2,13 +2,17 @@
 
 use super::vector::Vector;
 use crate::each_axis;
-use crate::simd::{F32, LANES, LaneBits, Mask, Simd, U32};
+use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Simd, U32};
 
-/// The rays in a packet.
-pub const PACKET_WIDTH: usize = LANES;
-/// Packets in a bundle: the rays of an 8x8 block of pixels.
-pub const BUNDLE_PACKETS: usize = 8;
-pub const BUNDLE_RAYS: usize = BUNDLE_PACKETS * PACKET_WIDTH;
+/// The rays of a bundle: those of an 8x8 block of pixels.
+pub const BUNDLE_RAYS: usize = 64;
+/// Its packets, where they are narrowest.
+pub const MOST_BUNDLE_PACKETS: usize = BUNDLE_RAYS / ROW_WIDTH;
+
+/// The packets in a bundle. A batch of packets is always some whole bundles.
+pub const fn bundle_packets<S: Simd>() -> usize {
+    BUNDLE_RAYS / S::LANES
+}
 
 /// The `far` of a ray that has no end.
 pub const ENDLESS: f32 = 1e30;
@@ -30,17 +34,15 @@ pub type BundleBits = u64;
 
 /// The bits of one packet's rays.
 #[inline(always)]
-pub fn packet_bits(rays: BundleBits, packet: usize) -> LaneBits {
-    (rays >> (packet * PACKET_WIDTH)) as LaneBits
+pub fn packet_bits<S: Simd>(rays: BundleBits, packet: usize) -> LaneBits {
+    (rays >> (packet * S::LANES)) as LaneBits & S::ALL_LANES
 }
 
 /// One packet's lanes, in their place among a bundle's rays.
 #[inline(always)]
 pub fn bundle_bits<S: Simd>(lanes: Mask<S>, packet: usize) -> BundleBits {
-    BundleBits::from(lanes.bits()) << (packet * PACKET_WIDTH)
+    BundleBits::from(lanes.bits()) << (packet * S::LANES)
 }
-
-pub type Bundle<S> = [RayPacket<S>; BUNDLE_PACKETS];
 
 /// What a trace is asked to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ pub enum Query {
     Occluded,
 }
 
-/// Eight rays with unit directions. A ray covers the distances between 0 and `far`.
+/// A ray with a unit direction in each lane. A ray covers the distances between 0 and `far`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct RayPacket<S: Simd> {
@@ -88,17 +90,17 @@ impl<S: Simd> RayPacket<S> {
     pub fn idle() -> Self {
         Self {
             origin: Vector::default(),
-            direction: Vector([F32::new([1.0; PACKET_WIDTH]), F32::default(), F32::default()]),
-            far: F32::new([DEAD; PACKET_WIDTH]),
-            source: U32::new([MISS; PACKET_WIDTH]),
+            direction: Vector([F32::new([1.0; ROW_WIDTH]), F32::default(), F32::default()]),
+            far: F32::new([DEAD; ROW_WIDTH]),
+            source: U32::new([MISS; ROW_WIDTH]),
             inverse: Vector::default(),
             shift: Vector::default(),
             axes: U32::default(),
             permuted_origin: Vector::default(),
             shear: [F32::default(); 2],
-            primitive: U32::new([MISS; PACKET_WIDTH]),
+            primitive: U32::new([MISS; ROW_WIDTH]),
             order: U32::default(),
-            instance: U32::new([MISS; PACKET_WIDTH]),
+            instance: U32::new([MISS; ROW_WIDTH]),
             nearest: F32::default(),
         }
     }

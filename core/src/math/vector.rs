@@ -1,4 +1,4 @@
-//! Eight three-dimensional vectors, or eight colours.
+//! A three-dimensional vector, or a colour, in each lane.
 
 use crate::simd::{F32, Field, Mask, Select, Simd};
 use glam::Vec3;
@@ -43,9 +43,9 @@ impl<S: Simd> Vector<S> {
         }
     }
 
-    /// One lane, in all eight.
+    /// One lane, in all of a register that may be narrower.
     #[inline(always)]
-    pub fn broadcast(&self, lane: usize) -> Self {
+    pub fn broadcast<T: Simd>(&self, lane: usize) -> Vector<T> {
         each_axis!(axis => self[axis].broadcast(lane))
     }
 

@@ -4,7 +4,7 @@ use super::intersector::LeafTest;
 use super::primitive::{RayLanes, Shape, ShapeKind};
 use super::soup::Soup;
 use crate::bvh::{BundleRays, Leaf, LeafIntersector, StreamRays, packet_flags};
-use crate::math::{Bundle, ENDLESS, HitId, PACKET_WIDTH, Query, RayPacket};
+use crate::math::{ENDLESS, HitId, Query, RayPacket};
 use crate::simd::{LaneBits, Simd, set_bits, vectorized};
 
 /// Where a ray goes into or out of a primitive.
@@ -65,14 +65,14 @@ impl<'a, P: Shape> CrossingLister<'a, P> {
         for offset in set_bits(self.test.filter(leaf, leaf.lanes(), packets, ray).lanes) {
             let (id, record) = self.test.identify(leaf.first + offset);
             let [enter, leave] =
-                P::span(record, &RayLanes::lane(&packets[ray / PACKET_WIDTH], ray % PACKET_WIDTH));
+                P::span(record, &RayLanes::<S::Narrow>::lane(&packets[ray / S::LANES], ray % S::LANES));
             self.list(first_ray + ray, id, [enter[0], leave[0]]);
         }
     }
 }
 
 impl<S: Simd, P: Shape> LeafIntersector<S> for CrossingLister<'_, P> {
-    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, visitors: BundleRays) {
+    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut [RayPacket<S>], visitors: BundleRays) {
         vectorized!(S, {
             if leaf.count > 1 || P::KIND == ShapeKind::Triangle {
                 for ray in set_bits(visitors.rays) {
@@ -81,9 +81,8 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for CrossingLister<'_, P> {
                 return;
             }
             let (id, record) = self.test.identify(leaf.first);
-            for first in set_bits(packet_flags(visitors.rays)).map(|flag| flag / PACKET_WIDTH * PACKET_WIDTH)
-            {
-                let rays = RayLanes::packet(&bundle[first / PACKET_WIDTH]);
+            for first in set_bits(packet_flags::<S>(visitors.rays)).map(|flag| flag / S::LANES * S::LANES) {
+                let rays = RayLanes::packet(&bundle[first / S::LANES]);
                 let [enter, leave] = P::span(record, &rays);
                 for lane in set_bits(P::may_hit(record, &rays).bits() & (visitors.rays >> first) as LaneBits)
                 {

@@ -5,8 +5,7 @@ use super::primitive::{Broadcast, PermutedRows, RayLanes, Shape};
 use super::soup::{Soup, Tables};
 use crate::bvh::{BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, StreamRays, live_packets, packet_flags};
 use crate::math::{
-    BUNDLE_PACKETS, BUNDLE_RAYS, Bundle, BundleBits, HitId, PACKET_WIDTH, Query, RayPacket, bundle_bits,
-    packet_bits,
+    BUNDLE_RAYS, BundleBits, HitId, Query, RayPacket, bundle_bits, bundle_packets, packet_bits,
 };
 use crate::simd::{F32, LaneBits, Mask, Simd, set_bits, vectorized};
 use std::marker::PhantomData;
@@ -55,13 +54,13 @@ impl<'a, P: Shape> LeafTest<'a, P> {
         (HitId { primitive, order: record[0].to_bits() }, Broadcast(&record[HEADER..]))
     }
 
-    /// Eight rays against one primitive, for each packet and each of `primitives`.
+    /// A packet against one primitive, for each packet and each of `primitives`.
     #[inline(always)]
     fn by_packet<S: Simd>(
         self,
         leaf: Leaf,
         primitives: LaneBits,
-        bundle: &mut Bundle<S>,
+        bundle: &mut [RayPacket<S>],
         mut rays: BundleBits,
     ) {
         let axes = shared_axes(bundle, rays);
@@ -73,8 +72,8 @@ impl<'a, P: Shape> LeafTest<'a, P> {
                 *row = F32::splat(leaf_rows.rows[(group + member) * leaf_rows.count + lane % LEAF_WIDTH]);
             }
             let mut passed = 0;
-            for flag in set_bits(packet_flags(rays)) {
-                let packet = flag / PACKET_WIDTH % BUNDLE_PACKETS;
+            for flag in set_bits(packet_flags::<S>(rays)) {
+                let packet = flag / S::LANES % bundle_packets::<S>();
                 let mut hit = P::may_hit(&rows[..], &RayLanes::packet(&bundle[packet]));
                 if P::IS_FLAT {
                     hit &= !bundle[packet].source.equals(P::KIND.primitive(leaf.first + lane));
@@ -83,11 +82,11 @@ impl<'a, P: Shape> LeafTest<'a, P> {
             }
             passed &= rays;
             let (id, record) = self.identify(leaf.first + lane);
-            for flag in set_bits(packet_flags(passed)) {
-                let index = flag / PACKET_WIDTH % BUNDLE_PACKETS;
+            for flag in set_bits(packet_flags::<S>(passed)) {
+                let index = flag / S::LANES % bundle_packets::<S>();
                 let packet = &mut bundle[index];
                 let distance = P::distance(record, &RayLanes::packet(packet));
-                let hit = Mask::from_bits(packet_bits(passed, index)) & packet.in_range(distance);
+                let hit = Mask::from_bits(packet_bits::<S>(passed, index)) & packet.in_range(distance);
                 packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
                 if self.query == Query::Occluded {
                     rays &= !(bundle_bits(hit, index));
@@ -105,9 +104,9 @@ impl<'a, P: Shape> LeafTest<'a, P> {
         packets: &[RayPacket<S>],
         ray: usize,
     ) -> Candidate {
-        let (packet, lane) = (&packets[ray / PACKET_WIDTH], ray % PACKET_WIDTH);
+        let (packet, lane) = (&packets[ray / S::LANES], ray % S::LANES);
         let rows = PermutedRows::<P>::new(self.tables.leaf_rows::<P>(leaf), packet.axes(lane));
-        let mut lanes = P::may_hit(rows, &RayLanes::lane(packet, lane)).bits() & primitives;
+        let mut lanes = P::may_hit(rows, &RayLanes::<S::Narrow>::lane(packet, lane)).bits() & primitives;
         if P::IS_FLAT {
             let own = packet.source[lane].wrapping_sub(P::KIND.primitive(leaf.first));
             lanes &= !(1u32 << own.min(LEAF_WIDTH as u32)) as LaneBits;
@@ -119,10 +118,10 @@ impl<'a, P: Shape> LeafTest<'a, P> {
     #[inline(always)]
     fn settle<S: Simd>(self, candidate: &Candidate, packets: &mut [RayPacket<S>]) {
         let ray = usize::from(candidate.ray);
-        let (packet, lane) = (&mut packets[ray / PACKET_WIDTH], ray % PACKET_WIDTH);
+        let (packet, lane) = (&mut packets[ray / S::LANES], ray % S::LANES);
         for offset in set_bits(candidate.lanes) {
             let (id, record) = self.identify(candidate.first as usize + offset);
-            let distance = P::distance(record, &RayLanes::lane(packet, lane))[0];
+            let distance = P::distance(record, &RayLanes::<S::Narrow>::lane(packet, lane))[0];
             packet.record_lane(self.query, lane, distance, id);
         }
     }
@@ -132,11 +131,11 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
     fn intersect_bundle(
         &mut self,
         leaf: Leaf,
-        bundle: &mut Bundle<S>,
+        bundle: &mut [RayPacket<S>],
         BundleRays { rays, frustum, .. }: BundleRays,
     ) {
         vectorized!(S, {
-            let test = self.test;
+            let (test, bundle) = (self.test, &mut bundle[..bundle_packets::<S>()]);
             for slot in [0, 3, 6] {
                 test.tables.prefetch_record::<S>(leaf.first + slot);
             }
@@ -145,13 +144,13 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
                 && ray_count >= FEWEST_FOR_CULLING
                 && leaf.count > 1
             {
-                primitives &= P::in_frustum::<S>(
+                primitives &= P::in_frustum::<S::Narrow>(
                     PermutedRows::<P>::new(test.tables.leaf_rows::<P>(leaf), shared_axes(bundle, rays)),
                     frustum,
                 )
                 .bits();
             }
-            if primitives.count_ones() as usize * live_packets(rays) <= ray_count {
+            if primitives.count_ones() as usize * live_packets::<S>(rays) <= ray_count {
                 return test.by_packet(leaf, primitives, bundle, rays);
             }
 
@@ -196,7 +195,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
 
 /// The axes of rays that have a frustum.
 #[inline(always)]
-fn shared_axes<S: Simd>(bundle: &Bundle<S>, rays: BundleBits) -> [usize; 3] {
+fn shared_axes<S: Simd>(bundle: &[RayPacket<S>], rays: BundleBits) -> [usize; 3] {
     let ray = rays.trailing_zeros() as usize % BUNDLE_RAYS;
-    bundle[ray / PACKET_WIDTH].axes(ray % PACKET_WIDTH)
+    bundle[ray / S::LANES].axes(ray % S::LANES)
 }

@@ -27,7 +27,7 @@ pub use triangle::Triangle;
 pub use vast::Vast;
 
 use crate::bvh::{LEAF_WIDTH, Traverser};
-use crate::math::{Bundle, Query, RayPacket, Vector};
+use crate::math::{Query, RayPacket, Vector};
 use crate::simd::{Simd, U32};
 use attributes::VertexAttributes;
 use crossings::CrossingLister;
@@ -97,20 +97,20 @@ impl ShapeSet {
     }
 
     /// Traces rays that `traverser` has prepared.
-    pub fn trace<S: Simd>(&self, traverser: &mut Traverser, bundles: &mut [Bundle<S>], query: Query) {
+    pub fn trace<S: Simd>(&self, traverser: &mut Traverser, packets: &mut [RayPacket<S>], query: Query) {
         let Self { kind, ref soup, few } = *self;
-        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut SoupIntersector::<P>::new(soup, few, query), bundles));
+        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut SoupIntersector::<P>::new(soup, few, query), packets));
     }
 
     /// Appends every crossing of rays that `traverser` has prepared.
     pub fn list_crossings<S: Simd>(
         &self,
         traverser: &mut Traverser,
-        bundles: &mut [Bundle<S>],
+        packets: &mut [RayPacket<S>],
         crossings: &mut Crossings,
     ) {
         let Self { kind, ref soup, few } = *self;
-        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut CrossingLister::<P>::new(soup, few, crossings), bundles));
+        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut CrossingLister::<P>::new(soup, few, crossings), packets));
     }
 
     /// Appends where a packet's rays are inside each primitive.

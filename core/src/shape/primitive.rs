@@ -45,7 +45,7 @@ impl ShapeKind {
     }
 }
 
-/// Eight rays, or one ray eight times.
+/// A ray in each lane, or one ray in all.
 #[derive(Clone, Copy)]
 pub struct RayLanes<S: Simd> {
     pub origin: Vector<S>,
@@ -62,7 +62,7 @@ impl<S: Simd> RayLanes<S> {
     }
 
     #[inline(always)]
-    pub fn lane(packet: &RayPacket<S>, lane: usize) -> Self {
+    pub fn lane<T: Simd>(packet: &RayPacket<T>, lane: usize) -> Self {
         Self {
             origin: packet.origin.broadcast(lane),
             direction: packet.direction.broadcast(lane),
@@ -72,7 +72,7 @@ impl<S: Simd> RayLanes<S> {
     }
 }
 
-/// The values of eight primitives, or of one primitive eight times.
+/// The values of a primitive in each lane, or of one primitive in all.
 pub trait Values<S: Simd>: Copy {
     fn get(self, index: usize) -> F32<S>;
 
@@ -129,7 +129,7 @@ impl<S: Simd> Values<S> for &[F32<S>] {
 }
 
 /// A hit is found in two parts, each written once for one ray against eight primitives and for
-/// eight rays against one: a filter on the soup's rows, and distances from its records.
+/// a packet against one: a filter on the soup's rows, and distances from its records.
 pub trait Shape: SoupLayout {
     const KIND: ShapeKind;
     /// A flat primitive cannot be hit by a ray that leaves it.

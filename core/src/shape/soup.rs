@@ -3,7 +3,7 @@
 use super::attributes::VertexAttributes;
 use super::layout::{HEADER, LeafRows, LoweredPrimitives, SoupLayout};
 use crate::bvh::{Bvh, Cells, LEAF_WIDTH, Leaf, SubtreeBuilder};
-use crate::simd::{F32, LANES, ROW_WIDTH, Simd, U32, gather_rows};
+use crate::simd::{F32, ROW_WIDTH, Simd, U32, gather_rows};
 use rayon::prelude::*;
 
 /// Primitives that can be lowered in any order, on any thread.
@@ -48,7 +48,7 @@ impl Soup {
         log::debug!("sorted {count} primitives into cells");
 
         // The tails let a full register be read from the last leaf and the last record.
-        let mut rows = vec![0.0; (count + LANES) * P::ROWS + 3 * LANES];
+        let mut rows = vec![0.0; (count + ROW_WIDTH) * P::ROWS + 3 * ROW_WIDTH];
         let mut records = vec![0.0; count * record_size + ROW_WIDTH];
         let (mut other_rows, mut other_records, mut first) = (&mut rows[..], &mut records[..], 0);
         let mut jobs = Vec::new();
@@ -135,7 +135,7 @@ impl<'a> Tables<'a> {
     pub(super) fn leaf_rows<P: SoupLayout>(self, leaf: Leaf) -> LeafRows<'a> {
         let first = leaf.first * P::ROWS;
         LeafRows {
-            rows: &self.rows[first..first + LANES * (P::ROWS + 3)],
+            rows: &self.rows[first..first + ROW_WIDTH * (P::ROWS + 3)],
             count: (leaf.count - 1) % LEAF_WIDTH + 1,
         }
     }

@@ -3,7 +3,10 @@
 use super::portable::Portable;
 use super::register::Simd;
 #[cfg(target_arch = "x86_64")]
-use super::x86::{Features, X86};
+use super::{
+    x86::{Features, X86},
+    x86_512::X86Wide,
+};
 #[cfg(target_arch = "x86_64")]
 use fearless_simd::{Avx2, Avx512};
 use std::fmt;
@@ -20,6 +23,8 @@ enum InstructionSet {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    #[cfg(any(test, feature = "emulated-16"))]
+    Doubled,
 }
 
 impl InstructionSet {
@@ -27,6 +32,10 @@ impl InstructionSet {
     const fn is_compiled(self) -> bool {
         let chosen =
             [cfg!(feature = "only-portable"), cfg!(feature = "only-avx2"), cfg!(feature = "only-avx512")];
+        #[cfg(any(test, feature = "emulated-16"))]
+        if matches!(self, Self::Doubled) {
+            return true;
+        }
         chosen[self as usize] || !(chosen[0] || chosen[1] || chosen[2])
     }
 }
@@ -44,6 +53,8 @@ impl Backend {
     /// Every back end that this CPU can run, slowest first.
     pub fn available() -> Vec<Self> {
         let candidates = [
+            #[cfg(any(test, feature = "emulated-16"))]
+            Some(InstructionSet::Doubled),
             Some(InstructionSet::Portable),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(|_| InstructionSet::Avx2),
@@ -61,6 +72,8 @@ impl Backend {
             InstructionSet::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => "avx512",
+            #[cfg(any(test, feature = "emulated-16"))]
+            InstructionSet::Doubled => "emulated-16",
         }
     }
 
@@ -72,7 +85,9 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 if const { Set::Avx2.is_compiled() } => kernel.run::<X86<Avx2>>(),
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 if const { Set::Avx512.is_compiled() } => kernel.run::<X86<Avx512>>(),
+            Set::Avx512 if const { Set::Avx512.is_compiled() } => kernel.run::<X86Wide>(),
+            #[cfg(any(test, feature = "emulated-16"))]
+            Set::Doubled => kernel.run::<super::doubled::Doubled>(),
             _ => panic!("an `only-*` feature has left out the {self} back end"),
         }
     }
@@ -107,10 +122,10 @@ impl FromStr for Backend {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! vectorized {
-    ($simd:ty, $blas:expr) => {
+    ($simd:ty, $body:expr) => {
         <$simd as $crate::simd::Simd>::run(
             #[inline(always)]
-            || $blas,
+            || $body,
         )
     };
 }

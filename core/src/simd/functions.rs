@@ -1,4 +1,4 @@
-//! Elementary functions on eight lanes, good to about 2e-7. `wide` has its own, but only for the
+//! Elementary functions on a register, good to about 2e-7. `wide` has its own, but only for the
 //! instruction set chosen at build time.
 
 use super::lanes::F32;

@@ -1,43 +1,17 @@
-//! Eight floats and eight integers, with the operators that make kernels read like
-//! scalar formulas.
+//! A register of floats or of integers, with the operators that make kernels read like scalar
+//! formulas.
 
-use super::mask::{LaneBits, Mask, Select};
-use super::register::Simd;
-use bytemuck::{Pod, Zeroable, cast, cast_mut, cast_ref};
+use super::mask::{Mask, Select};
+use super::register::{LaneBits, ROW_WIDTH, Row, Simd};
+use bytemuck::{Zeroable, bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 use std::ops::*;
-
-/// The numbers in one register. What fills them has its own name: `PACKET_WIDTH`, `NODE_WIDTH`,
-/// `LEAF_WIDTH` or `ROW_WIDTH`.
-pub const LANES: usize = 8;
-
-/// Eight floats at rest, in data that every back end shares.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Row(pub [f32; LANES]);
+use std::slice;
 
 #[derive(Clone, Copy)]
 pub struct F32<S: Simd>(S::Register);
 
 #[derive(Clone, Copy)]
 pub struct U32<S: Simd>(S::Register);
-
-/// For each set of lanes, the permutation that moves them to the front.
-static PACKINGS: [Row; 256] = {
-    let mut table = [Row([0.0; LANES]); 256];
-    let mut bits = 0;
-    while bits < table.len() {
-        let (mut lane, mut packed) = (0, 0);
-        while lane < LANES {
-            if bits >> lane & 1 == 1 {
-                table[bits].0[packed] = f32::from_bits(lane as u32);
-                packed += 1;
-            }
-            lane += 1;
-        }
-        bits += 1;
-    }
-    table
-};
 
 macro_rules! operators {
     ($type:ident: $($trait:ident $method:ident, $assign:ident $assign_method:ident = $operation:ident;)*) => {$(
@@ -85,7 +59,7 @@ macro_rules! numbers {
         impl<S: Simd> IndexMut<usize> for $type<S> {
             #[inline(always)]
             fn index_mut(&mut self, lane: usize) -> &mut $scalar {
-                &mut cast_mut::<_, [$scalar; LANES]>(&mut self.0)[lane]
+                &mut cast_slice_mut(slice::from_mut(&mut self.0))[lane]
             }
         }
 
@@ -97,9 +71,19 @@ macro_rules! numbers {
         }
 
         impl<S: Simd> $type<S> {
+            /// A row, repeated to fill the register.
             #[inline(always)]
-            pub fn new(lanes: [$scalar; LANES]) -> Self {
-                Self(cast(lanes))
+            pub fn new(row: [$scalar; ROW_WIDTH]) -> Self {
+                Self::load([row; 2].as_flattened())
+            }
+
+            #[inline(always)]
+            pub fn from_fn(mut value: impl FnMut(usize) -> $scalar) -> Self {
+                let mut lanes = Self::default();
+                for lane in 0..S::LANES {
+                    lanes[lane] = value(lane);
+                }
+                lanes
             }
 
             #[inline(always)]
@@ -107,30 +91,36 @@ macro_rules! numbers {
                 Self(S::splat(cast(value)))
             }
 
-            /// The first eight of `values`.
+            /// The first of `values`, one to a lane.
             #[inline(always)]
             pub fn load(values: &[$scalar]) -> Self {
-                Self::new(*values.first_chunk().expect("eight values"))
+                Self(pod_read_unaligned(cast_slice(&values[..S::LANES])))
             }
 
-            /// Overwrites the first eight of `values`.
+            /// Overwrites the first of `values`.
             #[inline(always)]
             pub fn store(self, values: &mut [$scalar]) {
-                *values.first_chunk_mut::<LANES>().expect("eight values") = cast(self.0);
+                cast_slice_mut(&mut values[..S::LANES]).copy_from_slice(bytes_of(&self.0));
             }
 
             #[inline(always)]
-            pub fn lanes(&self) -> &[$scalar; LANES] {
-                cast_ref(&self.0)
+            pub fn lanes(&self) -> &[$scalar] {
+                cast_slice(slice::from_ref(&self.0))
             }
 
-            /// One lane, in all eight.
+            /// The first row, or the second if there is one.
             #[inline(always)]
-            pub fn broadcast(&self, lane: usize) -> Self {
-                Self::splat(self[lane])
+            pub fn row(&self, index: usize) -> $type<S::Narrow> {
+                $type::load(&self.lanes()[index * ROW_WIDTH % S::LANES..])
             }
 
-            /// Lane `i` of the result is lane `order[i] % 8`.
+            /// One lane, in all of a register that may be narrower.
+            #[inline(always)]
+            pub fn broadcast<T: Simd>(&self, lane: usize) -> $type<T> {
+                $type::splat(self[lane])
+            }
+
+            /// Lane `i` of the result is lane `order[i] % LANES`.
             #[inline(always)]
             pub fn permute(self, order: U32<S>) -> Self {
                 Self(S::permute(self.0, order.0))
@@ -255,33 +245,38 @@ impl<S: Simd> F32<S> {
         U32(S::to_integer(self.0))
     }
 
+    /// Transposes the square that the first row of each makes, and likewise the second.
     #[inline(always)]
-    pub fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
-        let mut registers = [rows[0].0; LANES];
-        for lane in 0..LANES {
+    pub fn transpose(rows: [Self; ROW_WIDTH]) -> [Self; ROW_WIDTH] {
+        let mut registers = [rows[0].0; ROW_WIDTH];
+        for lane in 0..ROW_WIDTH {
             registers[lane] = rows[lane].0;
         }
         let (registers, mut columns) = (S::transpose(registers), rows);
-        for lane in 0..LANES {
+        for lane in 0..ROW_WIDTH {
             columns[lane] = Self(registers[lane]);
         }
         columns
     }
 
-    /// Eight consecutive floats from each of eight places in `table`, one place to a lane.
+    /// Eight consecutive floats from some places in `table`, one place to a lane.
     #[inline(always)]
-    pub fn gather(table: &[f32], starts: U32<S>, stride: usize, offset: usize) -> [Self; LANES] {
-        let mut rows = [Self::default(); LANES];
+    pub fn gather(table: &[f32], starts: U32<S>, stride: usize, offset: usize) -> [Self; ROW_WIDTH] {
+        let mut rows = [Self::default(); ROW_WIDTH];
         if starts.equals(starts[0]).all() {
             let start = starts[0] as usize * stride + offset;
-            for (row, &value) in rows.iter_mut().zip(&table[start..start + LANES]) {
+            for (row, &value) in rows.iter_mut().zip(&table[start..start + ROW_WIDTH]) {
                 *row = Self::splat(value);
             }
             return rows;
         }
-        for (row, &start) in rows.iter_mut().zip(starts.lanes()) {
-            let start = start as usize * stride + offset;
-            *row = Self::load(&table[start..start + LANES]);
+        for (lane, row) in rows.iter_mut().enumerate() {
+            let mut halves = [[0.0; ROW_WIDTH]; 2];
+            for (half, values) in halves[..S::LANES / ROW_WIDTH].iter_mut().enumerate() {
+                let start = starts[half * ROW_WIDTH + lane] as usize * stride + offset;
+                values.copy_from_slice(&table[start..start + ROW_WIDTH]);
+            }
+            *row = Self::load(halves.as_flattened());
         }
         Self::transpose(rows)
     }
@@ -292,33 +287,34 @@ impl<S: Simd> F32<S> {
         self.permute(U32::lane_numbers() ^ distance)
     }
 
-    /// Lane `i` is the smallest lane of `rows[i]`.
+    /// Lane `i` is the smallest lane of `registers[i]`.
     #[inline(always)]
-    pub fn smallest_of_each(rows: [Self; LANES]) -> Self {
-        let [a, b, c, d, e, f, g, h] = Self::transpose(rows);
-        a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)))
+    pub fn smallest_of_each(registers: [Self; ROW_WIDTH]) -> F32<S::Narrow> {
+        let [a, b, c, d, e, f, g, h] = Self::transpose(registers);
+        let rows = a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)));
+        rows.row(0).min(rows.row(1))
     }
 
-    /// The smallest lane, in all eight.
     #[inline(always)]
-    pub fn smallest(self) -> Self {
-        let fours = self.min(self.exchange(4));
+    pub fn smallest(self) -> f32 {
+        let eights = self.row(0).min(self.row(1));
+        let fours = eights.min(eights.exchange(4));
         let pairs = fours.min(fours.exchange(2));
-        pairs.min(pairs.exchange(1))
+        pairs.min(pairs.exchange(1))[0]
     }
 }
 
 impl<S: Simd> From<Row> for F32<S> {
     #[inline(always)]
     fn from(row: Row) -> Self {
-        Self(cast(row))
+        Self::new(row.0)
     }
 }
 
 impl<S: Simd> From<F32<S>> for Row {
     #[inline(always)]
     fn from(lanes: F32<S>) -> Self {
-        cast(lanes.0)
+        pod_read_unaligned(&bytes_of(&lanes.0)[..size_of::<Self>()])
     }
 }
 
@@ -339,13 +335,13 @@ impl<S: Simd> U32<S> {
 
     #[inline(always)]
     pub fn lane_numbers() -> Self {
-        Self::new([0, 1, 2, 3, 4, 5, 6, 7])
+        Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
     }
 
     /// The permutation that moves the lanes in `bits` to the front.
     #[inline(always)]
     pub fn packing(bits: LaneBits) -> Self {
-        Self(cast(PACKINGS[usize::from(bits)]))
+        Self(S::packing(bits))
     }
 
     /// The floats with these bits.

@@ -1,10 +1,7 @@
 //! A flag for each lane.
 
-use super::register::Simd;
+use super::register::{LaneBits, Simd};
 use std::ops::*;
-
-/// A bit for each lane of a register, the first lane's lowest.
-pub type LaneBits = u8;
 
 /// A true lane is an active one.
 #[derive(Clone, Copy)]
@@ -39,7 +36,7 @@ impl<S: Simd> Mask<S> {
 
     #[inline(always)]
     pub fn all(self) -> bool {
-        self.bits() == LaneBits::MAX
+        self.bits() == S::ALL_LANES
     }
 
     #[inline(always)]

@@ -1,10 +1,12 @@
-//! Eight-lane numbers, and the run-time choice of instruction set.
+//! Numbers in eight or sixteen lanes, and the run-time choice of instruction set.
 //!
 //! Kernels are generic over [`Simd`] and written once. They run at full speed only when inlined
 //! into a [`vectorized!`] block, which is why helpers here and in the kernels are
 //! `#[inline(always)]`, and why kernels use loops where other code would use closures.
 
 mod backend;
+#[cfg(any(test, feature = "emulated-16"))]
+mod doubled;
 mod functions;
 mod lanes;
 mod mask;
@@ -15,10 +17,12 @@ mod register;
 mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
+#[cfg(target_arch = "x86_64")]
+mod x86_512;
 
 pub use crate::{record, vectorized};
 pub use backend::{Backend, Kernel};
-pub use lanes::{F32, LANES, Row, U32};
-pub use mask::{LaneBits, Mask, Select, set_bits};
-pub use record::{Field, ROW_WIDTH, RecordTable, gather_rows};
-pub use register::Simd;
+pub use lanes::{F32, U32};
+pub use mask::{Mask, Select, set_bits};
+pub use record::{Field, RecordTable, gather_rows};
+pub use register::{LaneBits, MOST_LANES, ROW_WIDTH, Row, Simd};

@@ -1,6 +1,6 @@
 //! The back end for every other CPU, on `wide`: NEON, or SSE2 on x86 without AVX2.
 
-use super::register::Simd;
+use super::register::{LaneBits, PACKINGS, ROW_WIDTH, Simd};
 use bytemuck::cast;
 use wide::{f32x8, i32x8, u32x8};
 
@@ -8,10 +8,10 @@ use wide::{f32x8, i32x8, u32x8};
 pub struct Portable;
 
 macro_rules! operations {
-    ($($name:ident($($argument:ident),*) = $blas:expr;)*) => {$(
+    ($($name:ident($($argument:ident),*) = $body:expr;)*) => {$(
         #[inline(always)]
         fn $name($($argument: f32x8),*) -> f32x8 {
-            cast($blas)
+            cast($body)
         }
     )*};
 }
@@ -22,6 +22,8 @@ fn signed(a: f32x8) -> i32x8 {
 }
 
 impl Simd for Portable {
+    const LANES: usize = ROW_WIDTH;
+    type Narrow = Self;
     type Register = f32x8;
     type Mask = f32x8;
 
@@ -69,12 +71,12 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn mask_bits(a: f32x8) -> u8 {
-        a.to_bitmask() as u8
+    fn mask_bits(a: f32x8) -> LaneBits {
+        a.to_bitmask() as LaneBits
     }
 
     #[inline(always)]
-    fn mask_from_bits(bits: u8) -> f32x8 {
+    fn mask_from_bits(bits: LaneBits) -> f32x8 {
         let powers = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
         cast((powers & i32x8::splat(bits.into())).simd_eq(powers))
     }
@@ -87,6 +89,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn shift_right(a: f32x8, count: u32) -> f32x8 {
         cast(cast::<_, u32x8>(a) >> count)
+    }
+
+    #[inline(always)]
+    fn packing(bits: LaneBits) -> f32x8 {
+        cast(PACKINGS[usize::from(bits as u8)])
     }
 
     #[inline(always)]

@@ -1,12 +1,8 @@
 //! Tables of records, read a record to a lane.
 
-use super::lanes::{F32, LANES, U32};
-use super::register::Simd;
+use super::lanes::{F32, U32};
+use super::register::{ROW_WIDTH, Simd};
 use bytemuck::Pod;
-
-/// The floats that one gather reads from each record. It loads a register's worth from each, and
-/// transposes them.
-pub const ROW_WIDTH: usize = LANES;
 
 /// The first `N` rows of the records that start every `stride` floats in `table`.
 #[inline(always)]

@@ -2,8 +2,45 @@
 
 use bytemuck::{Pod, Zeroable};
 
+/// The lanes of a narrow register: the boxes of a node, the primitives of a leaf, or the floats that
+/// one gather reads from each record.
+pub const ROW_WIDTH: usize = 8;
+/// The lanes of the widest register.
+pub const MOST_LANES: usize = 16;
+
+/// A bit for each lane of a register, the first lane's lowest.
+pub type LaneBits = u16;
+
+/// Eight floats at rest, in data that every back end shares.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Row(pub [f32; ROW_WIDTH]);
+
+/// For each set of a row's lanes, the permutation that moves them to the front.
+pub(super) static PACKINGS: [Row; 256] = {
+    let mut table = [Row([0.0; ROW_WIDTH]); 256];
+    let mut bits = 0;
+    while bits < table.len() {
+        let (mut lane, mut packed) = (0, 0);
+        while lane < ROW_WIDTH {
+            if bits >> lane & 1 == 1 {
+                table[bits].0[packed] = f32::from_bits(lane as u32);
+                packed += 1;
+            }
+            lane += 1;
+        }
+        bits += 1;
+    }
+    table
+};
+
 /// An instruction set. One register type carries floats and integers alike.
 pub trait Simd: Copy + Default + Send + Sync + 'static {
+    /// The numbers in a register, and so the rays in a packet: one row or two.
+    const LANES: usize;
+    const ALL_LANES: LaneBits = LaneBits::MAX >> (MOST_LANES - Self::LANES);
+    /// The same instructions on registers of one row.
+    type Narrow: Simd;
     type Register: Pod + Send + Sync;
     /// A flag for each lane. All zeros is all false.
     type Mask: Copy + Zeroable + Send + Sync;
@@ -41,8 +78,8 @@ pub trait Simd: Copy + Default + Send + Sync + 'static {
     fn mask_or(a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn mask_xor(a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn mask_not(a: Self::Mask) -> Self::Mask;
-    fn mask_bits(a: Self::Mask) -> u8;
-    fn mask_from_bits(bits: u8) -> Self::Mask;
+    fn mask_bits(a: Self::Mask) -> LaneBits;
+    fn mask_from_bits(bits: LaneBits) -> Self::Mask;
 
     fn integer_add(a: Self::Register, b: Self::Register) -> Self::Register;
     fn integer_sub(a: Self::Register, b: Self::Register) -> Self::Register;
@@ -57,9 +94,12 @@ pub trait Simd: Copy + Default + Send + Sync + 'static {
     /// Converts signed integers.
     fn to_float(a: Self::Register) -> Self::Register;
 
-    /// Lane `i` of the result is lane `order[i] % 8` of `a`.
+    /// Lane `i` of the result is lane `order[i] % LANES` of `a`.
     fn permute(a: Self::Register, order: Self::Register) -> Self::Register;
-    fn transpose(rows: [Self::Register; 8]) -> [Self::Register; 8];
+    /// The permutation that moves the lanes in `bits` to the front.
+    fn packing(bits: LaneBits) -> Self::Register;
+    /// Transposes the square that the first row of each makes, and likewise the second.
+    fn transpose(rows: [Self::Register; ROW_WIDTH]) -> [Self::Register; ROW_WIDTH];
     /// Asks for the cache line at `address`, which need not be valid.
     fn prefetch(address: *const u8);
 }

@@ -1,9 +1,9 @@
-//! AVX2 and AVX-512. Both run the same 256-bit operations; under AVX-512 the compiler also has 32
-//! registers, mask registers and three-input logic to work with.
+//! Eight lanes on x86: all of the AVX2 back end, and the narrow half of the AVX-512 one. There the
+//! compiler also has 32 registers, mask registers and three-input logic to work with.
 //!
 //! Intrinsics chosen at run time need `unsafe`. `docs/performance.md` has the gain over `wide`.
 
-use super::register::Simd;
+use super::register::{LaneBits, PACKINGS, ROW_WIDTH, Simd};
 use fearless_simd::Level;
 use std::arch::asm;
 use std::arch::x86_64::*;
@@ -28,7 +28,7 @@ impl Features for fearless_simd::Avx512 {
     }
 }
 
-/// Only `Backend::dispatch` names this type, and only after detecting `F`.
+/// Only `Backend::dispatch` leads to this type, and only after detecting `F`.
 #[derive(Clone, Copy)]
 pub struct X86<F>(PhantomData<F>);
 
@@ -39,17 +39,18 @@ impl<F> Default for X86<F> {
 }
 
 macro_rules! operations {
-    ($($name:ident($($argument:ident $(: $type:ty)?),*) $(-> $result:ty)? = $blas:expr;)*) => {$(
+    ($($name:ident($($argument:ident $(: $type:ty)?),*) $(-> $result:ty)? = $body:expr;)*) => {$(
         #[inline(always)]
         fn $name($($argument: operations!(@type $($type)?)),*) -> operations!(@type $($result)?) {
-            // SAFETY: code is instantiated with `X86` only on a CPU that has AVX2 and FMA, and
+            // SAFETY: code is instantiated with a back end only on a CPU that has its features, and
             // none of these intrinsics reads or writes memory.
-            unsafe { $blas }
+            unsafe { $body }
         }
     )*};
-    (@type) => { __m256 };
+    (@type) => { Self::Register };
     (@type $type:ty) => { $type };
 }
+pub(super) use operations;
 
 /// Applies an integer intrinsic to float registers. The casts cost nothing.
 macro_rules! as_integers {
@@ -59,6 +60,23 @@ macro_rules! as_integers {
         ))
     };
 }
+
+/// Transposes each square of four by four floats in eight registers.
+macro_rules! transpose_quarters {
+    ($rows:ident, $unpack_low:ident, $unpack_high:ident, $shuffle:ident) => {{
+        let mut columns = $rows;
+        for i in [0, 4] {
+            let first = [$unpack_low($rows[i], $rows[i + 1]), $unpack_high($rows[i], $rows[i + 1])];
+            let second = [$unpack_low($rows[i + 2], $rows[i + 3]), $unpack_high($rows[i + 2], $rows[i + 3])];
+            for half in 0..2 {
+                columns[i + 2 * half] = $shuffle::<0x44>(first[half], second[half]);
+                columns[i + 2 * half + 1] = $shuffle::<0xee>(first[half], second[half]);
+            }
+        }
+        columns
+    }};
+}
+pub(super) use transpose_quarters;
 
 /// Hides a value's origin from LLVM, which would otherwise join a blend and a store into a masked
 /// store. That takes 40 micro-operations on AMD CPUs.
@@ -71,12 +89,19 @@ fn opaque(mut register: __m256) -> __m256 {
 }
 
 impl<F: Features> Simd for X86<F> {
+    const LANES: usize = ROW_WIDTH;
+    type Narrow = Self;
     type Register = __m256;
     type Mask = __m256;
 
     #[inline(always)]
     fn run<R>(kernel: impl FnOnce() -> R) -> R {
         F::detect().expect("detected on dispatch").vectorize(kernel)
+    }
+
+    #[inline(always)]
+    fn packing(bits: LaneBits) -> __m256 {
+        bytemuck::cast(PACKINGS[usize::from(bits as u8)])
     }
 
     operations! {
@@ -104,8 +129,8 @@ impl<F: Features> Simd for X86<F> {
         mask_or(a, b) = _mm256_or_ps(a, b);
         mask_xor(a, b) = _mm256_xor_ps(a, b);
         mask_not(a) = _mm256_xor_ps(a, _mm256_castsi256_ps(_mm256_set1_epi32(-1)));
-        mask_bits(a) -> u8 = _mm256_movemask_ps(a) as u8;
-        mask_from_bits(bits: u8) = {
+        mask_bits(a) -> LaneBits = _mm256_movemask_ps(a) as LaneBits;
+        mask_from_bits(bits: LaneBits) = {
             let powers = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
             _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_and_si256(powers, _mm256_set1_epi32(bits.into())), powers))
         };
@@ -126,18 +151,7 @@ impl<F: Features> Simd for X86<F> {
                 halves[i] = _mm256_permute2f128_ps::<0x20>(rows[i], rows[i + 4]);
                 halves[i + 4] = _mm256_permute2f128_ps::<0x31>(rows[i], rows[i + 4]);
             }
-            let mut columns = rows;
-            for i in [0, 4] {
-                let first_low = _mm256_unpacklo_ps(halves[i], halves[i + 1]);
-                let first_high = _mm256_unpackhi_ps(halves[i], halves[i + 1]);
-                let second_low = _mm256_unpacklo_ps(halves[i + 2], halves[i + 3]);
-                let second_high = _mm256_unpackhi_ps(halves[i + 2], halves[i + 3]);
-                columns[i] = _mm256_shuffle_ps::<0x44>(first_low, second_low);
-                columns[i + 1] = _mm256_shuffle_ps::<0xee>(first_low, second_low);
-                columns[i + 2] = _mm256_shuffle_ps::<0x44>(first_high, second_high);
-                columns[i + 3] = _mm256_shuffle_ps::<0xee>(first_high, second_high);
-            }
-            columns
+            transpose_quarters!(halves, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)
         };
     }
 }

@@ -2,14 +2,13 @@
 
 use super::*;
 use crate::sampling::pixel_keys;
-use octaray_core::math::PACKET_WIDTH;
-use octaray_core::simd::{Backend, Kernel};
+use octaray_core::simd::{Backend, Kernel, ROW_WIDTH};
 
 /// Each of eight pixels' samples.
 struct PatternPoints(Pattern, [u32; 2]);
 
 impl Kernel for PatternPoints {
-    type Output = [Vec<[f32; 2]>; PACKET_WIDTH];
+    type Output = [Vec<[f32; 2]>; ROW_WIDTH];
 
     fn run<S: Simd>(self) -> Self::Output {
         let Self(pattern, grid) = self;

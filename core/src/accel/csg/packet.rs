@@ -4,7 +4,7 @@ use super::sweep::{Sweep, SweepJob};
 use crate::accel::blas::Blas;
 use crate::accel::csg_tree::{CsgMethod, CsgTree, FEW_NODES, FLUSH};
 use crate::bvh::{Traverser, enter_box};
-use crate::math::{Bundle, DEAD, ENDLESS, HitId, PACKET_WIDTH, Query, RayPacket, UNIT_ROUNDOFF, Vector};
+use crate::math::{DEAD, ENDLESS, HitId, Query, RayPacket, UNIT_ROUNDOFF, Vector};
 use crate::shape::{ShapeKind, Span};
 use crate::simd::{F32, LaneBits, Mask, Simd, U32, vectorized};
 
@@ -63,15 +63,15 @@ impl<S: Simd> CsgIntersector<S> {
         blas: &Blas,
         csg: &CsgTree,
         traverser: &mut Traverser,
-        bundles: &mut [Bundle<S>],
+        packets: &mut [RayPacket<S>],
         query: Query,
     ) {
         let Self { spans, unsure, sweep, approaches } = self;
         approaches.clear();
         unsure.clear();
-        unsure.resize(bundles.as_flattened().len(), 0);
+        unsure.resize(packets.len(), 0);
         vectorized!(S, {
-            for (packet, unsure) in bundles.as_flattened_mut().iter_mut().zip(&mut *unsure) {
+            for (packet, unsure) in packets.iter_mut().zip(&mut *unsure) {
                 let approach = Approach::begin(csg, packet);
                 approaches.push(approach);
                 if csg.method == CsgMethod::Sweep || !packet.live().any() {
@@ -91,11 +91,11 @@ impl<S: Simd> CsgIntersector<S> {
             }
         });
         if unsure.iter().any(|&lanes| lanes != 0) {
-            let size = |ray: usize| approaches[ray / PACKET_WIDTH].size[ray % PACKET_WIDTH];
-            sweep.trace(&SweepJob { blas, csg, query, wanted: unsure, size: &size }, traverser, bundles);
+            let size = |ray: usize| approaches[ray / S::LANES].size[ray % S::LANES];
+            sweep.trace(&SweepJob { blas, csg, query, wanted: unsure, size: &size }, traverser, packets);
         }
         vectorized!(S, {
-            for (packet, approach) in bundles.as_flattened_mut().iter_mut().zip(&*approaches) {
+            for (packet, approach) in packets.iter_mut().zip(&*approaches) {
                 approach.end(packet, query);
             }
         });
@@ -175,12 +175,13 @@ fn first_of_few<S: Simd>(
             for other in spans {
                 let before = (other.enter.at_most(near) & near.less(other.leave)).bits();
                 let after = (other.enter.at_most(far) & far.less(other.leave)).bits();
-                insides[csg.operands[other.id.order as usize] as usize] = u16::from_le_bytes([before, after]);
+                insides[csg.operands[other.id.order as usize] as usize] =
+                    u32::from(before) | u32::from(after) << LaneBits::BITS;
                 unsure |= tried.bits() & changes & (before ^ after);
                 changes |= before ^ after;
             }
             let inside = csg.inside_result(insides);
-            let (before, after) = (inside as LaneBits, (inside >> PACKET_WIDTH) as LaneBits);
+            let (before, after) = (inside as LaneBits, (inside >> LaneBits::BITS) as LaneBits);
             let mut boundary = Boundary::new(distance, span.id);
             let is_cut = Mask::from_bits(if enters { before } else { after });
             boundary.id[0] |= U32::splat(ShapeKind::CUT).only(is_cut);

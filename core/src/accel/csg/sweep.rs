@@ -4,7 +4,7 @@
 use crate::accel::blas::Blas;
 use crate::accel::csg_tree::{CsgTree, FLUSH, NodeState};
 use crate::bvh::Traverser;
-use crate::math::{Bundle, DEAD, ENDLESS, HitId, PACKET_WIDTH, Query};
+use crate::math::{DEAD, ENDLESS, HitId, Query, RayPacket};
 use crate::shape::{Crossing, Crossings, ShapeKind};
 use crate::simd::{F32, LaneBits, Simd};
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub struct Sweep {
     sorted: Vec<Crossing>,
     /// Where each ray's crossings end in `sorted`.
     ends: Vec<usize>,
-    fars: Vec<[f32; PACKET_WIDTH]>,
+    fars: Vec<f32>,
     /// All zero between rays: infinitely far along a ray, it is outside everything.
     states: Vec<NodeState>,
 }
@@ -35,42 +35,44 @@ pub struct SweepJob<'a> {
 }
 
 impl Sweep {
-    pub fn trace<S: Simd>(&mut self, job: &SweepJob, traverser: &mut Traverser, bundles: &mut [Bundle<S>]) {
+    pub fn trace<S: Simd>(
+        &mut self,
+        job: &SweepJob,
+        traverser: &mut Traverser,
+        packets: &mut [RayPacket<S>],
+    ) {
         self.states.resize(self.states.len().max(job.csg.nodes.len()), NodeState::default());
-        self.trace_some(job, traverser, bundles, 0..job.wanted.len() * PACKET_WIDTH);
+        self.trace_some(job, traverser, packets, 0..job.wanted.len() * S::LANES);
     }
 
     fn trace_some<S: Simd>(
         &mut self,
         job: &SweepJob,
         traverser: &mut Traverser,
-        bundles: &mut [Bundle<S>],
+        packets: &mut [RayPacket<S>],
         rays: Range<usize>,
     ) {
         // Only the crossings beyond a ray's end tell whether it ends inside a mesh.
         let has_mesh = job.blas.shapes.iter().any(|shapes| shapes.kind == ShapeKind::Triangle);
         self.fars.clear();
-        for (index, packet) in bundles.as_flattened_mut().iter_mut().enumerate() {
-            self.fars.push(*packet.far.lanes());
-            packet.far = F32::new(std::array::from_fn(|lane| match packet.far[lane] {
-                _ if job.wanted[index] >> lane & 1 == 0 || !rays.contains(&(index * PACKET_WIDTH + lane)) => {
-                    DEAD
-                }
+        for (index, packet) in packets.iter_mut().enumerate() {
+            self.fars.extend(packet.far.lanes());
+            packet.far = F32::from_fn(|lane| match packet.far[lane] {
+                _ if job.wanted[index] >> lane & 1 == 0 || !rays.contains(&(index * S::LANES + lane)) => DEAD,
                 _ if has_mesh => ENDLESS,
                 far => far * 1.001,
-            }));
+            });
         }
         let most = if rays.len() > 1 { MOST_CROSSINGS } else { usize::MAX };
-        job.blas.list_crossings(traverser, bundles, &mut self.crossings, most);
-        bundles
-            .as_flattened_mut()
+        job.blas.list_crossings(traverser, packets, &mut self.crossings, most);
+        packets
             .iter_mut()
-            .zip(&self.fars)
-            .for_each(|(packet, &far)| packet.far = F32::new(far));
+            .zip(self.fars.chunks(S::LANES))
+            .for_each(|(packet, far)| packet.far = F32::load(far));
         if self.crossings.count > most {
             let each = (rays.len() / (2 * self.crossings.count.div_ceil(most))).max(1);
             for first in rays.clone().step_by(each) {
-                self.trace_some(job, traverser, bundles, first..rays.end.min(first + each));
+                self.trace_some(job, traverser, packets, first..rays.end.min(first + each));
             }
             return;
         }
@@ -83,12 +85,7 @@ impl Sweep {
                 && let Some((distance, id)) =
                     first_boundary(job.csg, crossings, (job.size)(ray), &mut self.states)
             {
-                bundles.as_flattened_mut()[ray / PACKET_WIDTH].record_lane(
-                    job.query,
-                    ray % PACKET_WIDTH,
-                    distance,
-                    id,
-                );
+                packets[ray / S::LANES].record_lane(job.query, ray % S::LANES, distance, id);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Divides many primitives into cells of neighbours, in one parallel pass.
 
 use super::split::{Split, Spread};
-use crate::simd::{LANES, Row, Simd, vectorized};
+use crate::simd::{ROW_WIDTH, Row, Simd, vectorized};
 use rayon::prelude::*;
 
 /// The most primitives in a typical cell: its working set then fits a core's level 2 cache.
@@ -13,7 +13,7 @@ const MOST_LEVELS: usize = 40;
 const SHORTEST_RUN: usize = 8192;
 const MOST_RUNS: usize = 256;
 /// Primitives that go down the tree side by side, to hide the latency of each step.
-const GROUP: usize = 2 * LANES;
+const GROUP: usize = 2 * ROW_WIDTH;
 
 /// A leaf leads to itself, so that a group can keep stepping until its last member arrives.
 #[derive(Clone, Copy)]

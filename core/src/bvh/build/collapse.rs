@@ -4,10 +4,10 @@
 
 use super::split::half_area;
 use crate::bvh::tree::{BvhNode, Child, NODE_WIDTH};
-use crate::simd::{F32, LANES, Mask, Row, Simd, U32};
+use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32};
 use bytemuck::Zeroable;
 
-const SHARE_BITS: u32 = LANES as u32 - 1;
+const SHARE_BITS: u32 = ROW_WIDTH as u32 - 1;
 
 /// A binary node: a packed box whose two spare lanes hold the rest.
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub fn plan<S: Simd>(binary: &mut [BinaryNode], costs: &mut [Row], leaves_are_co
             let named = ((cost.to_bits() & !SHARE_BITS) | share).as_float();
             spread = Mask::from_bits(0xff << share).select(named.min(spread), spread);
         }
-        let whole = spread.broadcast(NODE_WIDTH - 1);
+        let whole = spread.broadcast::<S>(NODE_WIDTH - 1);
         let best = ((area + whole).to_bits() & !SHARE_BITS).as_float().min(spread);
         costs[index] = best.into();
         let mut shares = whole[0].to_bits() & SHARE_BITS;
@@ -138,7 +138,7 @@ pub fn emit<'a, S: Simd>(root: BinaryCursor<'a>, branches: &mut Vec<Branch<'a>>)
     while let Some((place, parent, level)) = pending.pop() {
         depth = depth.max(level);
         let (members, count) = place.members();
-        let (mut boxes, mut children) = ([nowhere; LANES], [Child::NONE.0; LANES]);
+        let (mut boxes, mut children) = ([nowhere; ROW_WIDTH], [Child::NONE.0; ROW_WIDTH]);
         for (lane, &member) in members[..count].iter().enumerate() {
             boxes[lane] = member.node().0.into();
             if !member.node().contents().is_node() {

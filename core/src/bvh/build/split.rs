@@ -4,7 +4,7 @@
 //! A box is packed into one register as `[low, tag, -high, 0]`, so that a union is one `min`.
 
 use crate::math::UNIT_ROUNDOFF;
-use crate::simd::{F32, LANES, Mask, Row, Simd, U32};
+use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32};
 use glam::Vec3;
 
 const MOST_BINS: usize = 16;
@@ -122,21 +122,21 @@ impl Split {
                 both[bin] = low_half.select(left, both[bin]) + crossed;
             }
             let mut before = F32::default();
-            for (group, &rows) in both.as_chunks::<LANES>().0.iter().enumerate() {
-                let on_left = running_sum(U32::load(&counts[axis][group * LANES..])) + before;
+            for (group, &rows) in both.as_chunks::<ROW_WIDTH>().0.iter().enumerate() {
+                let on_left = running_sum(U32::load(&counts[axis][group * ROW_WIDTH..])) + before;
                 let on_right = F32::splat(total) - on_left;
-                before = on_left.broadcast(LANES - 1);
+                before = on_left.broadcast(ROW_WIDTH - 1);
                 let sides = F32::transpose(rows);
                 let cost = side_cost(&sides[..3], on_left * leaves_per_box)
                     + side_cost(&sides[4..7], on_right * leaves_per_box);
                 // The low bits name the split, so that the minimum carries its own position.
-                let name = U32::lane_numbers() + (axis * MOST_BINS + group * LANES) as u32;
+                let name = U32::lane_numbers() + (axis * MOST_BINS + group * ROW_WIDTH) as u32;
                 let named = ((cost.to_bits() & !0x7f) | name).as_float();
                 let divides = on_left.min(on_right).greater(0.0);
                 best = divides.select(named, empty).min(best);
             }
         }
-        let best = best.smallest()[0];
+        let best = best.smallest();
         let name = best.to_bits() as usize & 0x7f;
         let (axis, bin) = (name / MOST_BINS, name % MOST_BINS);
         let threshold = centres[axis] + width[axis] * (bin + 1) as f32;

@@ -9,9 +9,7 @@ use super::slab;
 use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, BvhNode, Child, NODE_WIDTH};
-use crate::math::{
-    BUNDLE_PACKETS, Bundle, BundleBits, PACKET_WIDTH, RayPacket, Vector, bundle_bits, each_axis,
-};
+use crate::math::{BundleBits, RayPacket, Vector, bundle_bits, bundle_packets, each_axis};
 use crate::simd::{F32, Mask, Simd, U32, set_bits};
 use std::hint::select_unpredictable;
 
@@ -48,12 +46,13 @@ impl BundleTraversal {
     pub fn run<S: Simd>(
         &mut self,
         job: &BundleJob,
-        bundle: &mut Bundle<S>,
+        bundle: &mut [RayPacket<S>],
         rays: BundleBits,
         intersector: &mut dyn LeafIntersector<S>,
         stream: &mut Stream,
         visits: &mut Option<Visits>,
     ) {
+        let bundle = &mut bundle[..bundle_packets::<S>()];
         self.stack.resize(self.stack.len().max((job.tree.depth + 1) * NODE_WIDTH), PendingChild::default());
         let (mut child, mut rays, mut top) = (Child(0), rays, 0);
         loop {
@@ -61,7 +60,7 @@ impl BundleTraversal {
                 stream.admit::<S>(job.first_ray, rays, child);
             } else if !child.is_node() {
                 if let Some(visits) = visits {
-                    visits.count_bundle(job.first_ray, rays, Some(child.leaf()));
+                    visits.count_bundle::<S>(job.first_ray, rays, Some(child.leaf()));
                 }
                 intersector.intersect_bundle(
                     child.leaf(),
@@ -71,17 +70,17 @@ impl BundleTraversal {
             } else {
                 let node = &job.tree.nodes[child.0 as usize];
                 let (depth, reached) = match job.frustum {
-                    Some(frustum) => frustum.enter::<S>(node),
+                    Some(frustum) => frustum.enter::<S::Narrow>(node),
                     None => (F32::default(), !Mask::default()),
                 };
                 let reached = reached & node.used();
-                let together = reached.count() * (live_packets(rays) * PACKET_COST + BOX_COST);
+                let together = reached.count() * (live_packets::<S>(rays) * PACKET_COST + BOX_COST);
                 let apart = rays.count_ones() as usize * STEP_COST;
                 if apart < together && !job.few {
                     stream.admit::<S>(job.first_ray, rays, child);
                 } else {
                     if let Some(visits) = visits {
-                        visits.count_bundle(job.first_ray, rays, None);
+                        visits.count_bundle::<S>(job.first_ray, rays, None);
                     }
                     top += self.push_children(job, child, rays, depth, reached, top);
                 }
@@ -115,7 +114,7 @@ impl BundleTraversal {
     ) -> usize {
         let keys = ((depth.to_bits() & 0x7fff_fff8) | U32::lane_numbers()).only(reached);
         for lane in set_bits(reached.bits()) {
-            let further = keys.broadcast(lane).less(keys).count();
+            let further = keys.broadcast::<S>(lane).less(keys).count();
             self.stack[top + further] = PendingChild { parent: parent.0, lane: lane as u32, rays };
             if job.memory.is_large {
                 let child = job.tree.nodes[parent.0 as usize].child(lane);
@@ -130,22 +129,27 @@ impl BundleTraversal {
 }
 
 #[inline(always)]
-fn rays_in_box<S: Simd>(node: &BvhNode, lane: usize, bundle: &Bundle<S>, rays: BundleBits) -> BundleBits {
+fn rays_in_box<S: Simd>(
+    node: &BvhNode,
+    lane: usize,
+    bundle: &[RayPacket<S>],
+    rays: BundleBits,
+) -> BundleBits {
     let low = each_axis!(axis => F32::splat(node.low[axis].0[lane]));
     let high = each_axis!(axis => F32::splat(node.high[axis].0[lane]));
-    let flags = packet_flags(rays);
-    let (first, last) =
-        (flags.trailing_zeros() as usize / PACKET_WIDTH, flags.ilog2() as usize / PACKET_WIDTH);
-    let ends = inside(&bundle[first % BUNDLE_PACKETS], first, [low, high])
+    let flags = packet_flags::<S>(rays);
+    let (first, last) = (flags.trailing_zeros() as usize / S::LANES, flags.ilog2() as usize / S::LANES);
+    let ends = inside(&bundle[first % bundle_packets::<S>()], first, [low, high])
         | inside(&bundle[last], last, [low, high]);
-    let end_rays = rays & (0xff << (first * PACKET_WIDTH) | 0xff << (last * PACKET_WIDTH));
+    let whole = BundleBits::from(S::ALL_LANES);
+    let end_rays = rays & (whole << (first * S::LANES) | whole << (last * S::LANES));
     // If both corners of the block are inside, the rest seldom pay for their tests.
     if ends & end_rays == end_rays {
         return rays;
     }
     let mut found = ends;
-    for flag in set_bits(flags & !packet_flags(end_rays)) {
-        found |= inside(&bundle[flag / PACKET_WIDTH], flag / PACKET_WIDTH, [low, high]);
+    for flag in set_bits(flags & !packet_flags::<S>(end_rays)) {
+        found |= inside(&bundle[flag / S::LANES], flag / S::LANES, [low, high]);
     }
     found & rays
 }

@@ -20,7 +20,9 @@
 //! whose outline misses that rectangle is missed by every ray.
 
 use crate::bvh::tree::BvhNode;
-use crate::math::{BUNDLE_PACKETS, Bundle, BundleBits, UNIT_ROUNDOFF, Vector, axes_from, packet_bits};
+use crate::math::{
+    BundleBits, MOST_BUNDLE_PACKETS, RayPacket, UNIT_ROUNDOFF, Vector, axes_from, packet_bits,
+};
 use crate::simd::{F32, Mask, Simd, U32};
 use glam::Vec3;
 
@@ -44,7 +46,7 @@ pub struct Frustum {
     entering: [f32; 4],
 }
 
-/// Eight points as the frustum's middle ray sees them.
+/// A row of points as the frustum's middle ray sees them.
 #[derive(Clone, Copy)]
 pub struct ShearedPoints<S: Simd> {
     pub across: [F32<S>; 2],
@@ -56,7 +58,7 @@ impl Frustum {
     /// advance along it in the direction of `sign`.
     #[inline(always)]
     pub fn around<S: Simd>(
-        bundle: &Bundle<S>,
+        bundle: &[RayPacket<S>],
         rays: BundleBits,
         axis: usize,
         sign: f32,
@@ -65,17 +67,17 @@ impl Frustum {
         let [_, across @ ..] = axes_from(axis);
         let infinity = F32::<S>::splat(f32::INFINITY);
         let (mut first, mut latest_start, mut latest_end) = (infinity, -infinity, -infinity);
-        let mut starts = [infinity; BUNDLE_PACKETS];
+        let mut starts = [infinity; MOST_BUNDLE_PACKETS];
         for (index, packet) in bundle.iter().enumerate() {
-            starts[index] = packet.permuted_origin[0].or_nan(Mask::from_bits(packet_bits(rays, index)));
+            starts[index] = packet.permuted_origin[0].or_nan(Mask::from_bits(packet_bits::<S>(rays, index)));
             let from = starts[index] * sign;
             first = from.min(first);
             latest_start = from.max(latest_start);
             latest_end = packet.far.mul_add(packet.direction[axis].abs(), from).max(latest_end);
         }
-        let (start, latest_start) = (first.smallest()[0], -(-latest_start).smallest()[0]);
+        let (start, latest_start) = (first.smallest(), -(-latest_start).smallest());
         let last = (sign * bounds[0][axis]).max(sign * bounds[1][axis]);
-        let end = (-(-latest_end).smallest()[0]).min(last);
+        let end = (-(-latest_end).smallest()).min(last);
         let reach = start.abs().max(latest_start.abs());
         let length = ((end - start).max(0.0) + MARGIN * (reach + end.abs())).max(1e-18);
 
@@ -93,6 +95,7 @@ impl Frustum {
         let outwards = F32::new([1.0, 1.0, -1.0, -1.0, 1.0, 1.0, -1.0, -1.0]);
         let near_half = U32::lane_numbers() & 3;
         let corners = F32::smallest_of_each(corners);
+        let infinity = F32::<S::Narrow>::splat(f32::INFINITY);
         let size = corners.abs().max(corners.abs().exchange(2));
         let size = size + size.permute(near_half) + F32::splat(length).only(Mask::from_bits(0xf0));
         let corners = (size + reach).mul_add(-MARGIN, corners) * outwards;

@@ -2,7 +2,7 @@
 
 use super::frustum::Frustum;
 use super::rays::live_rays;
-use crate::math::{BUNDLE_RAYS, Bundle, BundleBits, PACKET_WIDTH, bundle_bits, packet_bits};
+use crate::math::{BUNDLE_RAYS, BundleBits, RayPacket, bundle_bits, packet_bits};
 use crate::simd::{Mask, Simd};
 use glam::Vec3;
 
@@ -22,12 +22,17 @@ pub struct RayGroup {
 
 /// Prepares bundle number `index`, and appends its groups. A mirror's edge, for one, makes two.
 #[inline(always)]
-pub fn divide<S: Simd>(index: usize, bundle: &mut Bundle<S>, bounds: [Vec3; 2], groups: &mut Vec<RayGroup>) {
+pub fn divide<S: Simd>(
+    index: usize,
+    bundle: &mut [RayPacket<S>],
+    bounds: [Vec3; 2],
+    groups: &mut Vec<RayGroup>,
+) {
     let live = live_rays(bundle);
     let mut rest = live;
     while rest != 0 {
         let sample = rest.trailing_zeros() as usize % BUNDLE_RAYS;
-        let direction = bundle[sample / PACKET_WIDTH].direction.lane(sample % PACKET_WIDTH);
+        let direction = bundle[sample / S::LANES].direction.lane(sample % S::LANES);
         let mut rays = 0;
         for (index, packet) in bundle.iter().enumerate() {
             rays |= bundle_bits(packet.direction.dot(direction).greater(LEAST_AGREEMENT), index);
@@ -50,7 +55,7 @@ pub fn divide<S: Simd>(index: usize, bundle: &mut Bundle<S>, bounds: [Vec3; 2], 
         }
         if rays != live {
             for (index, packet) in bundle.iter_mut().enumerate() {
-                packet.permute_along(axis, Some(Mask::from_bits(packet_bits(rays, index))));
+                packet.permute_along(axis, Some(Mask::from_bits(packet_bits::<S>(rays, index))));
             }
         }
         let frustum = Frustum::around(bundle, rays, axis, 1f32.copysign(direction[axis]), bounds);

@@ -2,7 +2,7 @@
 
 use super::frustum::Frustum;
 use crate::bvh::tree::{Child, Leaf};
-use crate::math::{Bundle, BundleBits, RayPacket};
+use crate::math::{BundleBits, RayPacket};
 use crate::simd::Simd;
 
 /// The rays of a bundle that have reached a leaf together.
@@ -36,7 +36,7 @@ impl StreamRays<'_> {
 /// The primitives under a tree.
 pub trait LeafIntersector<S: Simd> {
     /// Tests some of a bundle's rays against one leaf.
-    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut Bundle<S>, visitors: BundleRays);
+    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut [RayPacket<S>], visitors: BundleRays);
 
     /// Tests each ray against the leaf that it has reached.
     fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]);

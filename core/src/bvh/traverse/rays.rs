@@ -1,10 +1,10 @@
 //! Sets of a bundle's rays.
 
-use crate::math::{Bundle, BundleBits, bundle_bits};
+use crate::math::{BundleBits, RayPacket, bundle_bits};
 use crate::simd::Simd;
 
 #[inline(always)]
-pub fn live_rays<S: Simd>(bundle: &Bundle<S>) -> BundleBits {
+pub fn live_rays<S: Simd>(bundle: &[RayPacket<S>]) -> BundleBits {
     let mut rays = 0;
     for (index, packet) in bundle.iter().enumerate() {
         rays |= bundle_bits(packet.live(), index);
@@ -12,14 +12,14 @@ pub fn live_rays<S: Simd>(bundle: &Bundle<S>) -> BundleBits {
     rays
 }
 
-/// The top bit of each byte of `rays` that is not zero.
+/// The top bit of each packet that has any of `rays`.
 #[inline(always)]
-pub fn packet_flags(rays: BundleBits) -> BundleBits {
-    const LOW_BITS: BundleBits = BundleBits::from_ne_bytes([0x7f; 8]);
-    (((rays & LOW_BITS) + LOW_BITS) | rays) & !LOW_BITS
+pub fn packet_flags<S: Simd>(rays: BundleBits) -> BundleBits {
+    let low_bits = BundleBits::MAX / BundleBits::from(S::ALL_LANES) * BundleBits::from(S::ALL_LANES >> 1);
+    (((rays & low_bits) + low_bits) | rays) & !low_bits
 }
 
 #[inline(always)]
-pub fn live_packets(rays: BundleBits) -> usize {
-    packet_flags(rays).count_ones() as usize
+pub fn live_packets<S: Simd>(rays: BundleBits) -> usize {
+    packet_flags::<S>(rays).count_ones() as usize
 }

@@ -11,8 +11,8 @@ use super::rays::packet_flags;
 use super::slab;
 use super::visits::Visits;
 use crate::bvh::tree::{BvhNode, Child, NODE_WIDTH};
-use crate::math::{BUNDLE_RAYS, BundleBits, PACKET_WIDTH, RayPacket, each_axis};
-use crate::simd::{F32, LANES, LaneBits, Mask, Row, Simd, U32, set_bits, vectorized};
+use crate::math::{BUNDLE_RAYS, BundleBits, RayPacket, each_axis, packet_bits};
+use crate::simd::{F32, LaneBits, MOST_LANES, Mask, ROW_WIDTH, Row, Simd, U32, set_bits, vectorized};
 use bytemuck::Zeroable;
 
 /// Pairs worked on at once. Taking them from the end of a list bounds its length.
@@ -42,7 +42,7 @@ struct Entries {
 impl Pairs {
     #[inline(always)]
     fn make_room(&mut self, more: usize) {
-        let needed = self.count + more + LANES;
+        let needed = self.count + more + MOST_LANES;
         if self.rays.len() < needed {
             self.rays.resize(2 * needed, 0);
             self.children.resize(2 * needed, 0);
@@ -94,10 +94,10 @@ impl Stream {
     pub fn admit<S: Simd>(&mut self, first_ray: usize, rays: BundleBits, child: Child) {
         let list = if child.is_node() { &mut self.at_nodes } else { &mut self.at_leaves };
         list.make_room(BUNDLE_RAYS);
-        for flag in set_bits(packet_flags(rays)) {
-            let first = flag / PACKET_WIDTH * PACKET_WIDTH;
+        for flag in set_bits(packet_flags::<S>(rays)) {
+            let first = flag / S::LANES * S::LANES;
             let numbers = U32::<S>::lane_numbers() + (first_ray + first) as u32;
-            list.append((rays >> first) as LaneBits, numbers, child.0.into());
+            list.append(packet_bits::<S>(rays, flag / S::LANES), numbers, child.0.into());
         }
     }
 
@@ -154,7 +154,7 @@ impl Stream {
         at_nodes.make_room(count);
         at_leaves.make_room(count);
         waiting.make_room(count);
-        for first in (0..count).step_by(LANES) {
+        for first in (0..count).step_by(S::LANES) {
             let rays = U32::<S>::load(&found.pairs.rays[first..]);
             let children = U32::load(&found.pairs.children[first..]);
             let distances = F32::<S>::load(&found.distances[first..]);
@@ -199,20 +199,20 @@ fn find_children<S: Simd>(
     let pairs = arrivals.rays.iter().zip(arrivals.children).zip(0..CHUNK);
     for ((&ray, &child), index) in pairs.clone() {
         let (node, packet, lane) =
-            (&nodes[child as usize], &packets[ray as usize / PACKET_WIDTH], ray as usize % PACKET_WIDTH);
+            (&nodes[child as usize], &packets[ray as usize / S::LANES], ray as usize % S::LANES);
         let boxes = [each_axis!(i => node.low[i].into()), each_axis!(i => node.high[i].into())];
-        let (inverse, shift) = (packet.inverse.broadcast(lane), packet.shift.broadcast(lane));
+        let (inverse, shift) = (packet.inverse.broadcast::<S::Narrow>(lane), packet.shift.broadcast(lane));
         let (entry, hit) = slab::enter(boxes, inverse, shift, packet.far.broadcast(lane));
         (tested.hits[index], tested.distances[index]) = (hit.bits(), entry.into());
     }
     // Room for one more register than can be needed, so that no store is checked.
-    const ROOM: usize = MOST_CHILDREN + LANES;
+    const ROOM: usize = MOST_CHILDREN + ROW_WIDTH;
     found.make_room(ROOM);
     let (rays, children) = (&mut found.pairs.rays[..ROOM], &mut found.pairs.children[..ROOM]);
     let (distances, mut count) = (&mut found.distances[..ROOM], 0);
     for ((&ray, &child), index) in pairs {
-        let (order, place) = (U32::<S>::packing(tested.hits[index]), count % MOST_CHILDREN);
-        U32::<S>::splat(ray).store(&mut rays[place..]);
+        let (order, place) = (U32::<S::Narrow>::packing(tested.hits[index]), count % MOST_CHILDREN);
+        U32::<S::Narrow>::splat(ray).store(&mut rays[place..]);
         U32::new(nodes[child as usize].children).permute(order).store(&mut children[place..]);
         F32::from(tested.distances[index]).permute(order).store(&mut distances[place..]);
         count += tested.hits[index].count_ones() as usize;
@@ -226,13 +226,13 @@ fn find_children<S: Simd>(
 fn review<S: Simd>(entries: &mut Entries, packets: &[RayPacket<S>]) -> f32 {
     let Entries { pairs, distances } = entries;
     let (count, mut total) = (std::mem::take(&mut pairs.count), F32::<S>::default());
-    for first in (0..count).step_by(LANES) {
+    for first in (0..count).step_by(S::LANES) {
         let listed: Mask<S> = U32::lane_numbers().less((count - first) as u32);
         let (rays, children) =
             (U32::<S>::load(&pairs.rays[first..]).only(listed), U32::load(&pairs.children[first..]));
         let (entered, mut far) = (F32::<S>::load(&distances[first..]), F32::default());
-        for lane in 0..LANES {
-            far[lane] = packets[rays[lane] as usize / PACKET_WIDTH].far[rays[lane] as usize % PACKET_WIDTH];
+        for lane in 0..S::LANES {
+            far[lane] = packets[rays[lane] as usize / S::LANES].far[rays[lane] as usize % S::LANES];
         }
         let (kept, place) = (slab::reaches(entered, far) & listed, pairs.count);
         total += entered.only(kept);
@@ -251,6 +251,6 @@ fn count(visits: &mut Visits, nodes: &[BvhNode], arrivals: StreamRays) {
         let leaf = Child(child).is_leaf().then(|| Child(child).leaf());
         let boxes = || nodes[child as usize].children.iter().filter(|&&child| child != Child::NONE.0).count();
         visits.count_ray(ray as usize, leaf);
-        visits.count_lanes(leaf.map_or_else(boxes, |leaf| leaf.count), 1);
+        visits.count_lanes(leaf.map_or_else(boxes, |leaf| leaf.count), ROW_WIDTH);
     }
 }

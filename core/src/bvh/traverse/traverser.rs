@@ -8,7 +8,7 @@ use super::rays::live_rays;
 use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, Child};
-use crate::math::{BUNDLE_RAYS, Bundle};
+use crate::math::{BUNDLE_RAYS, RayPacket, bundle_packets};
 use crate::simd::{Simd, set_bits, vectorized};
 use glam::Vec3;
 
@@ -29,10 +29,10 @@ pub struct Traverser {
 
 impl Traverser {
     /// Readies rays for walks through any trees inside `bounds`.
-    pub fn prepare<S: Simd>(&mut self, bundles: &mut [Bundle<S>], bounds: [Vec3; 2]) {
+    pub fn prepare<S: Simd>(&mut self, packets: &mut [RayPacket<S>], bounds: [Vec3; 2]) {
         self.groups.clear();
         vectorized!(S, {
-            for (index, bundle) in bundles.iter_mut().enumerate() {
+            for (index, bundle) in packets.chunks_exact_mut(bundle_packets::<S>()).enumerate() {
                 group::divide(index, bundle, bounds, &mut self.groups);
             }
         });
@@ -47,7 +47,7 @@ impl Traverser {
             while top > 0 {
                 top -= 1;
                 let node = &tree.nodes[stack[top].0 as usize];
-                for lane in set_bits((frustum.enter::<S>(node).1 & node.used()).bits()) {
+                for lane in set_bits((frustum.enter::<S::Narrow>(node).1 & node.used()).bits()) {
                     if !node.child(lane).is_node() || top == stack.len() {
                         return true;
                     }
@@ -64,13 +64,16 @@ impl Traverser {
         &mut self,
         tree: &Bvh,
         intersector: &mut dyn LeafIntersector<S>,
-        bundles: &mut [Bundle<S>],
+        packets: &mut [RayPacket<S>],
     ) {
         let Self { groups, bundle: traverse, stream, visits } = self;
         let (few, memory) = (intersector.are_few(), ChildMemory::of(tree, intersector));
         vectorized!(S, {
             for (index, RayGroup { bundle, rays, frustum }) in groups.iter().enumerate() {
-                let (bundle, first_ray) = (&mut bundles[*bundle], bundle * BUNDLE_RAYS);
+                let (bundle, first_ray) = (
+                    &mut packets[bundle * bundle_packets::<S>()..][..bundle_packets::<S>()],
+                    bundle * BUNDLE_RAYS,
+                );
                 let rays = rays & live_rays(bundle);
                 if frustum.is_none() && !few && rays.count_ones() < FEWEST_SCATTERED {
                     stream.admit::<S>(first_ray, rays, Child(0));
@@ -79,7 +82,7 @@ impl Traverser {
                     traverse.run(&job, bundle, rays, intersector, stream, visits);
                 }
                 if stream.pending() > MOST_PENDING || (index + 1 == groups.len() && stream.pending() > 0) {
-                    stream.run(&tree.nodes, memory, intersector, bundles.as_flattened_mut(), visits);
+                    stream.run(&tree.nodes, memory, intersector, packets, visits);
                 }
             }
         });

@@ -3,7 +3,7 @@
 use super::rays::live_packets;
 use crate::bvh::tree::Leaf;
 use crate::math::BundleBits;
-use crate::simd::{LANES, set_bits};
+use crate::simd::{Simd, set_bits};
 
 /// What walks have visited. Counting is off unless a `Traverser` has one of these.
 #[derive(Clone, Debug, Default)]
@@ -38,14 +38,14 @@ impl Visits {
         }
     }
 
-    pub(super) fn count_lanes(&mut self, busy: usize, registers: usize) {
+    pub(super) fn count_lanes(&mut self, busy: usize, lanes: usize) {
         self.busy_lanes += busy as u64;
-        self.lanes += (registers * LANES) as u64;
+        self.lanes += lanes as u64;
     }
 
     #[cold]
-    pub(super) fn count_bundle(&mut self, first_ray: usize, rays: BundleBits, leaf: Option<Leaf>) {
+    pub(super) fn count_bundle<S: Simd>(&mut self, first_ray: usize, rays: BundleBits, leaf: Option<Leaf>) {
         set_bits(rays).for_each(|ray| self.count_ray(first_ray + ray, leaf));
-        self.count_lanes(rays.count_ones() as usize, live_packets(rays));
+        self.count_lanes(rays.count_ones() as usize, live_packets::<S>(rays) * S::LANES);
     }
 }
