@@ -5,7 +5,7 @@ use super::limits;
 use super::material::Material;
 use super::view::View;
 use glam::{DAffine3, DVec3};
-use octaray_core::geometry::Handle;
+use octaray_core::geometry::{Handle, Issuer};
 use octaray_core::{
     Bounds, Geometry, GeometryBuilder, InstanceId, InvalidScene, Mesh, MeshId, ObjectId, Operation,
     Placement, Primitive, SharedMesh, Solid, require,
@@ -20,7 +20,8 @@ pub struct MaterialId(Handle);
 /// Shapes, materials and lights, and a view of them.
 ///
 /// The `add_` methods are the short way to build one. To share or change things later, store them
-/// with the `insert_` methods, and use the handles that those give.
+/// with the `insert_` methods, and use the handles that those give. A clone accepts the handles made
+/// before it, and later ones are good only in the scene that made them.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// The camera and the picture's settings.
@@ -30,6 +31,7 @@ pub struct Scene {
     /// What lies beyond the shapes.
     pub background: Background,
     materials: Vec<Material>,
+    material_handles: Issuer,
     /// Whether the last material has a handle, so that shapes added by value must not share it.
     is_last_material_taken: bool,
     pub(crate) builder: GeometryBuilder,
@@ -114,7 +116,7 @@ impl Scene {
         material.validate()?;
         self.materials.push(material);
         self.is_last_material_taken = true;
-        Ok(MaterialId(self.builder.owner().handle(self.materials.len() - 1)))
+        Ok(MaterialId(self.material_handles.issue(self.materials.len() - 1)))
     }
 
     /// A stored material.
@@ -211,7 +213,7 @@ impl Scene {
             self.insert_material(material.clone())?;
             self.is_last_material_taken = false;
         }
-        Ok(MaterialId(self.builder.owner().handle(self.materials.len() - 1)))
+        Ok(MaterialId(self.material_handles.issue(self.materials.len() - 1)))
     }
 
     pub(crate) fn placement(
@@ -224,6 +226,6 @@ impl Scene {
     }
 
     fn number_of(&self, material: MaterialId) -> Result<u32, InvalidScene> {
-        Ok(self.builder.owner().resolve(material.0, self.materials.len(), "material")? as u32)
+        Ok(self.material_handles.resolve(material.0, "material")? as u32)
     }
 }

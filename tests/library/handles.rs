@@ -3,6 +3,7 @@
 use crate::support::{LINEAR, ball, colours, differing, parse, render};
 use octaray::glam::{DAffine3, DVec3, Vec3, dvec3};
 use octaray::{Material, Scene, SharedMesh};
+use octaray_core::{Accel, GeometryBuilder, Ray, Tracer};
 
 fn empty() -> Scene {
     parse("size 32 32\ncamera 0 1 8 0 0 0 0 1 0 25\npoint 4 5 6 1 1 1")
@@ -65,4 +66,54 @@ fn another_scenes_handles_and_impossible_edits_are_refused() {
     assert_eq!(picture(&own), before);
     own.set_transform(instance, DAffine3::ZERO).unwrap();
     assert!(picture(&own).iter().all(|&colour| colour == DVec3::ZERO));
+}
+
+#[test]
+fn a_clone_shares_only_the_handles_made_before_it() {
+    let insert = |scene: &mut Scene| {
+        let object = scene.define(|scene| scene.add_sphere(DVec3::ZERO, 1.0, &Material::default())).unwrap();
+        let mesh = scene.insert_mesh(&SharedMesh::new(ball(0)).unwrap());
+        let material = scene.insert_material(Material::default()).unwrap();
+        (mesh, material, object, scene.insert_instance(object, DAffine3::IDENTITY, None).unwrap())
+    };
+    let mut first = empty();
+    let oldest = insert(&mut first);
+    let (mut second, mut fixed) = (first.clone(), first.clone());
+    let older = insert(&mut second);
+    let mut third = second.clone();
+    let [of_first, of_second, of_third] = [&mut first, &mut second, &mut third].map(insert);
+    fixed.add_instance(oldest.2, DAffine3::IDENTITY, None).unwrap();
+
+    for (mut scene, own) in [
+        (first, vec![oldest, of_first]),
+        (second, vec![oldest, older, of_second]),
+        (third, vec![oldest, older, of_third]),
+        (fixed, vec![oldest]),
+    ] {
+        for handles @ (mesh, material, object, instance) in [oldest, older, of_first, of_second, of_third] {
+            let accepted = [
+                scene.mesh(mesh).is_ok(),
+                scene.material(material).is_ok(),
+                scene.set_transform(instance, DAffine3::IDENTITY).is_ok(),
+                scene.add_instance(object, DAffine3::IDENTITY, None).is_ok(),
+            ];
+            assert_eq!(accepted, [own.contains(&handles); 4]);
+        }
+    }
+}
+
+#[test]
+fn another_builders_placement_is_refused_or_stays_fixed() {
+    let (mut own, mut other) = (GeometryBuilder::default(), GeometryBuilder::default());
+    let [fixed, movable, missing] =
+        [1.0, 2.0, 3.0].map(|x| other.place(DAffine3::from_translation(DVec3::X * x), u32::MAX).unwrap());
+    own.place(DAffine3::IDENTITY, 0).unwrap();
+    let object = own.begin_object().and_then(|()| own.end_object()).unwrap();
+    own.add_movable(object, DAffine3::IDENTITY, None).unwrap();
+    let accepted = [fixed, movable, missing]
+        .map(|placement| own.add_spheres(&[[0.0, 0.0, 0.0, 1.0]], placement).is_ok());
+    assert_eq!(accepted, [true, false, false]);
+    let mut hits = [None];
+    Accel::new(own.geometry()).nearest(&[Ray::new(Vec3::Z * 5.0, Vec3::NEG_Z)], &mut hits);
+    assert!(hits[0].is_some());
 }

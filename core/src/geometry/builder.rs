@@ -1,7 +1,7 @@
 //! Gathers geometry, and checks it against the limits as it comes.
 
 use super::error::InvalidScene;
-use super::handle::{InstanceId, MeshId, ObjectId, Owner};
+use super::handle::{InstanceId, Issuer, MeshId, ObjectId};
 use super::limits;
 use super::mesh::{Mesh, SharedMesh};
 use super::object::{Geometry, Item, ItemKind, Object, Placement, flattens};
@@ -21,7 +21,11 @@ pub(super) type Added = Result<(), InvalidScene>;
 pub struct GeometryBuilder {
     pub(super) geometry: Geometry,
     pub(super) open: Vec<OpenObject>,
-    owner: Owner,
+    mesh_handles: Issuer,
+    object_handles: Issuer,
+    instance_handles: Issuer,
+    /// The transforms of movable instances, in order.
+    movable_transforms: Vec<u32>,
     /// For each mesh, a bound on its coordinates.
     reaches: Vec<f64>,
     /// Whether the last transform is a movable instance's own, which nothing else may share.
@@ -67,19 +71,19 @@ impl GeometryBuilder {
             meshes.push(mesh.mesh.clone());
             self.reaches.push(mesh.reach);
         }
-        MeshId(self.owner.handle(meshes.len() - 1))
+        MeshId(self.mesh_handles.issue(meshes.len() - 1))
     }
 
     /// A stored mesh.
     pub fn mesh(&self, mesh: MeshId) -> Result<&Mesh, InvalidScene> {
-        Ok(&self.geometry.meshes[self.owner.resolve(mesh.0, self.reaches.len(), "mesh")?])
+        Ok(&self.geometry.meshes[self.mesh_handles.resolve(mesh.0, "mesh")?])
     }
 
     /// A stored mesh, for a reader to append to. The reader answers for its indices, and for no new
     /// coordinate being larger than `reach`.
     #[doc(hidden)]
     pub fn grow_mesh(&mut self, mesh: MeshId, reach: f64) -> Result<&mut Mesh, InvalidScene> {
-        let index = self.owner.resolve(mesh.0, self.reaches.len(), "mesh")?;
+        let index = self.mesh_handles.resolve(mesh.0, "mesh")?;
         self.reaches[index] = self.reaches[index].max(reach);
         Ok(Arc::make_mut(&mut self.geometry.meshes[index]))
     }
@@ -95,7 +99,7 @@ impl GeometryBuilder {
     /// Adds some of a stored mesh's faces. In a combination, faces are one operand until
     /// [`GeometryBuilder::end_operand`] or another kind of shape.
     pub fn add_faces(&mut self, mesh: MeshId, faces: Range<usize>, placement: Placement) -> Added {
-        let index = self.owner.resolve(mesh.0, self.reaches.len(), "mesh")?;
+        let index = self.mesh_handles.resolve(mesh.0, "mesh")?;
         let count = self.geometry.meshes[index].faces.len();
         require!(faces.start <= faces.end && faces.end <= count, "the mesh has only {count} faces");
         self.add(
@@ -152,12 +156,13 @@ impl GeometryBuilder {
         let placement = self.place(transform, material.unwrap_or(0))?;
         self.is_last_transform_taken = true;
         self.add_instance_item(object, placement, material.is_some())?;
-        Ok(InstanceId(self.owner.handle(self.geometry.root.items.len() - 1)))
+        self.movable_transforms.push(placement.transform);
+        Ok(InstanceId(self.instance_handles.issue(self.geometry.root.items.len() - 1)))
     }
 
     /// Where a movable instance is.
     pub fn instance_transform(&self, instance: InstanceId) -> Result<DAffine3, InvalidScene> {
-        self.transform(self.movable(instance)?.1).copied()
+        Ok(*self.geometry.transform_of(self.movable(instance)?.1))
     }
 
     /// Moves an instance. One that its transform flattens cannot be hit.
@@ -182,7 +187,7 @@ impl GeometryBuilder {
         let ended = self.open.pop_if(|open| open.operations.is_empty());
         let ended = ended.ok_or_else(|| InvalidScene("there is no object to end".into()))?;
         self.geometry.objects.push(ended.object);
-        Ok(ObjectId(self.owner.handle(self.geometry.objects.len() - 1)))
+        Ok(ObjectId(self.object_handles.issue(self.geometry.objects.len() - 1)))
     }
 
     /// The primitives that take up memory, where an instance is one.
@@ -195,30 +200,26 @@ impl GeometryBuilder {
         self.geometry.transforms.len()
     }
 
-    /// For a scene to make handles of its own with.
-    #[doc(hidden)]
-    pub fn owner(&self) -> Owner {
-        self.owner
-    }
-
+    /// Only another builder's placement can name a missing transform, or a movable instance's.
     fn transform(&self, placement: Placement) -> Result<&DAffine3, InvalidScene> {
         let found = self.geometry.transforms.get(placement.transform as usize);
+        let found = found.filter(|_| self.movable_transforms.binary_search(&placement.transform).is_err());
         found.ok_or_else(|| InvalidScene("the placement belongs to another scene".into()))
     }
 
     /// The object that an instance places, and how.
     fn movable(&self, instance: InstanceId) -> Result<(usize, Placement), InvalidScene> {
         let items = &self.geometry.root.items;
-        match items[self.owner.resolve(instance.0, items.len(), "instance")?] {
+        match items[self.instance_handles.resolve(instance.0, "instance")?] {
             Item { kind: ItemKind::Instance { object, .. }, placement, .. } => {
                 Ok((object as usize, placement))
             }
-            _ => Err(InvalidScene("the instance belongs to another copy of the scene".into())),
+            _ => Err(InvalidScene("the instance belongs to another scene".into())),
         }
     }
 
     fn add_instance_item(&mut self, object: ObjectId, placement: Placement, repaint: bool) -> Added {
-        let index = self.owner.resolve(object.0, self.geometry.objects.len(), "object")?;
+        let index = self.object_handles.resolve(object.0, "object")?;
         self.add(
             ItemKind::Instance { object: index as u32, repaint },
             0..1,

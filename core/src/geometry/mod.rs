@@ -15,7 +15,7 @@ mod solid;
 pub use builder::GeometryBuilder;
 pub use csg::{CsgNode, CsgRole, Operation};
 pub use error::InvalidScene;
-pub use handle::{Handle, InstanceId, MeshId, ObjectId, Owner};
+pub use handle::{Handle, InstanceId, Issuer, MeshId, ObjectId};
 pub use mesh::{Attribute, Mesh, SharedMesh};
 pub use object::{Geometry, Item, ItemKind, Object, Placement, Primitive, flattens};
 pub use solid::Solid;

@@ -28,6 +28,7 @@ impl Primitive {
 }
 
 /// A stored transform, and the number of a material, which means nothing to the geometry.
+/// Another builder either refuses it, or takes it for a fixed transform of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Placement {
     pub(crate) transform: u32,
