@@ -131,7 +131,7 @@ impl Image {
         })
     }
 
-    /// `region` must lie inside.
+    /// A picture that does not hold all of `region` stays whole.
     pub(crate) fn cropped(self, region: Region) -> Self {
         fn cut<T: Copy>(values: &[T], width: usize, channels: usize, region: Region) -> Vec<T> {
             let rows =
@@ -139,6 +139,9 @@ impl Image {
             rows.flat_map(|row| &row[region.corner[0] as usize * channels..region.end(0) as usize * channels])
                 .copied()
                 .collect()
+        }
+        if (0..2).any(|axis| region.end(axis) > self.size[axis]) {
+            return self;
         }
         let (width, channels) = (self.size[0] as usize, self.channels());
         let pixels = match self.pixels {

@@ -95,6 +95,7 @@ impl Exposure {
     }
 
     /// Crops a linear picture, such as a blend of several, and develops it unless it is to stay `linear`.
+    /// One that is too small for the crop stays whole.
     pub fn finish(&self, image: Image, linear: bool) -> Image {
         self.film.finish(image, linear)
     }

@@ -206,3 +206,10 @@ fn small_files_that_declare_huge_things_are_refused_by_name() {
         assert!(error.to_string().contains(name), "{error}");
     }
 }
+
+#[test]
+fn an_impossible_reservation_is_ignored() {
+    let mut builder = octaray_core::GeometryBuilder::default();
+    builder.reserve_spheres(usize::MAX);
+    assert_eq!(builder.stored_count(), 0);
+}

@@ -2,7 +2,7 @@
 
 use crate::support::{LINEAR, parse, render};
 use octaray::part::{Header, PartSet, PartWriter, Sequence};
-use octaray::{Exposure, Share, World};
+use octaray::{Exposure, Image, Pixels, Share, World};
 
 #[test]
 fn shares_merge_to_the_whole_render() {
@@ -36,4 +36,14 @@ fn shares_merge_to_the_whole_render() {
     );
     assert_eq!(PartSet::open(&paths[1..]).err().unwrap()[0].to_string(), "missing shards: 2/3");
     assert!(PartSet::open(&[]).is_err());
+}
+
+#[test]
+fn a_picture_smaller_than_the_film_is_finished_whole() {
+    let scene = parse("size 16 16\ncamera 0 0 5 0 0 0 0 1 0 20");
+    let exposure = Exposure::new(&scene.view, None, Share::WHOLE).unwrap();
+    for (size, linear) in [([1, 1], false), ([16, 1], true), ([1, 16], false)] {
+        let image = Image::new(size, Pixels::Floats(vec![0.5; 3 * (size[0] * size[1]) as usize])).unwrap();
+        assert_eq!(exposure.finish(image, linear).size(), size);
+    }
 }

@@ -119,9 +119,9 @@ impl GeometryBuilder {
         self.add(ItemKind::Spheres, first..first + spheres.len() as u32, 2.0 * largest, placement)
     }
 
-    /// Makes room for this many more spheres.
+    /// Makes room for this many more spheres, if it can be had.
     pub fn reserve_spheres(&mut self, count: usize) {
-        self.geometry.spheres.reserve(count);
+        _ = self.geometry.spheres.try_reserve(count);
     }
 
     /// Adds an exact shape. One that its transform flattens is left out.
