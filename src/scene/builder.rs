@@ -141,14 +141,20 @@ impl Scene {
     }
 
     /// Shows ranges of faces of stored meshes, each under its transform and in its material. In a
-    /// combination, they are together one operand.
+    /// combination, they are together one operand. If any run is refused, none is added.
     pub fn add_faces(
         &mut self,
         runs: impl IntoIterator<Item = (MeshId, Range<usize>, DAffine3, MaterialId)>,
     ) -> Result<(), InvalidScene> {
-        self.builder.end_operand()?;
+        let (mut checked, mut pending) = (Vec::new(), 0);
         for (mesh, faces, transform, material) in runs {
-            let placement = self.builder.place(transform, self.number_of(material)?)?;
+            self.builder.check_faces(mesh, &faces, &transform, pending)?;
+            pending += faces.len();
+            checked.push((mesh, faces, transform, self.number_of(material)?));
+        }
+        self.builder.end_operand()?;
+        for (mesh, faces, transform, material) in checked {
+            let placement = self.builder.place(transform, material)?;
             self.builder.add_faces(mesh, faces, placement)?;
         }
         self.builder.end_operand()

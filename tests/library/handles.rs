@@ -117,3 +117,19 @@ fn another_builders_placement_is_refused_or_stays_fixed() {
     Accel::new(own.geometry()).nearest(&[Ray::new(Vec3::Z * 5.0, Vec3::NEG_Z)], &mut hits);
     assert!(hits[0].is_some());
 }
+
+#[test]
+fn one_bad_run_of_faces_keeps_out_the_rest() {
+    let mut scene = empty();
+    let mesh = scene.insert_mesh(&SharedMesh::new(ball(1)).unwrap());
+    let [own, foreign] =
+        [&mut scene, &mut empty()].map(|scene| scene.insert_material(Material::default()).unwrap());
+    for bad in [
+        (mesh, 0..9999, DAffine3::IDENTITY, own),
+        (mesh, 0..4, DAffine3::NAN, own),
+        (mesh, 0..4, DAffine3::IDENTITY, foreign),
+    ] {
+        assert!(scene.add_faces([(mesh, 0..4, DAffine3::IDENTITY, own), bad]).is_err());
+        assert_eq!(scene.primitive_count(), 0);
+    }
+}

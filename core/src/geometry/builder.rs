@@ -99,15 +99,27 @@ impl GeometryBuilder {
     /// Adds some of a stored mesh's faces. In a combination, faces are one operand until
     /// [`GeometryBuilder::end_operand`] or another kind of shape.
     pub fn add_faces(&mut self, mesh: MeshId, faces: Range<usize>, placement: Placement) -> Added {
-        let index = self.mesh_handles.resolve(mesh.0, "mesh")?;
-        let count = self.geometry.meshes[index].faces.len();
-        require!(faces.start <= faces.end && faces.end <= count, "the mesh has only {count} faces");
+        let index = self.mesh_with(mesh, &faces)?;
         self.add(
             ItemKind::Faces(index as u32),
             faces.start as u32..faces.end as u32,
             self.reaches[index],
             placement,
         )
+    }
+
+    /// Checks that faces could be added under a transform, after `pending` other primitives.
+    #[doc(hidden)]
+    pub fn check_faces(
+        &self,
+        mesh: MeshId,
+        faces: &Range<usize>,
+        transform: &DAffine3,
+        pending: usize,
+    ) -> Added {
+        limits::check_magnitudes(transform.to_cols_array())?;
+        reach_under(transform, self.reaches[self.mesh_with(mesh, faces)?])?;
+        self.check_stored(pending + faces.len())
     }
 
     /// Adds spheres, each given as its centre and radius.
@@ -207,6 +219,23 @@ impl GeometryBuilder {
         found.ok_or_else(|| InvalidScene("the placement belongs to another scene".into()))
     }
 
+    /// The index of a mesh that has these faces.
+    fn mesh_with(&self, mesh: MeshId, faces: &Range<usize>) -> Result<usize, InvalidScene> {
+        let index = self.mesh_handles.resolve(mesh.0, "mesh")?;
+        let count = self.geometry.meshes[index].faces.len();
+        require!(faces.start <= faces.end && faces.end <= count, "the mesh has only {count} faces");
+        Ok(index)
+    }
+
+    fn check_stored(&self, more: usize) -> Added {
+        require!(
+            self.stored + more <= limits::PRIMITIVES,
+            "a scene may store at most {} primitives",
+            limits::PRIMITIVES
+        );
+        Ok(())
+    }
+
     /// The object that an instance places, and how.
     fn movable(&self, instance: InstanceId) -> Result<(usize, Placement), InvalidScene> {
         let items = &self.geometry.root.items;
@@ -242,11 +271,7 @@ impl GeometryBuilder {
 
     pub(super) fn push(&mut self, item: Item) -> Added {
         let count = item.range.len();
-        require!(
-            self.stored + count <= limits::PRIMITIVES,
-            "a scene may store at most {} primitives",
-            limits::PRIMITIVES
-        );
+        self.check_stored(count)?;
         if let ItemKind::Instance { object, .. } = item.kind {
             let Object { instances, depth, primitives, .. } = self.geometry.objects[object as usize];
             let parent = self.current();
