@@ -30,12 +30,16 @@ fn shares_merge_to_the_whole_render() {
         part.add_film(exposure.film()).and_then(|()| part.finish()).unwrap();
         path
     });
-    assert_eq!(
-        PartSet::open(&paths).unwrap().next_picture(true).unwrap().digest(),
-        render(&scene, &LINEAR).digest()
-    );
+    let mut set = PartSet::open(&paths).unwrap();
+    assert_eq!(set.next_picture(true).unwrap().digest(), render(&scene, &LINEAR).digest());
+    assert_eq!(set.next_picture(true).unwrap_err().to_string(), "there are no more pictures");
     assert_eq!(PartSet::open(&paths[1..]).err().unwrap()[0].to_string(), "missing shards: 2/3");
     assert!(PartSet::open(&[]).is_err());
+
+    let (path, header) =
+        (folder.path().join("impossible.part"), Header { shards: 0, ..set.header().clone() });
+    let error = <PartWriter>::new(&path, &header).finish().unwrap_err();
+    assert!(error.to_string().contains("impossible `shard`") && !path.exists(), "{error}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ const UNFINISHED: &str = "unfinished: a saved state cannot be merged";
 pub struct PartSet {
     /// In the order of their shards. There is at least one.
     parts: Vec<Part>,
-    frames_read: usize,
+    pictures_read: usize,
     /// That of an animation's frames, once it is known.
     size: Option<[u32; 2]>,
 }
@@ -35,7 +35,7 @@ impl PartSet {
         problems.extend(paths.is_empty().then(|| invalid("there are no parts")));
         match parts.first().filter(|_| problems.is_empty()) {
             Some(first) => {
-                Ok(Self { size: first.header.region().map(|crop| crop.size), parts, frames_read: 0 })
+                Ok(Self { size: first.header.region().map(|crop| crop.size), parts, pictures_read: 0 })
             }
             None => Err(problems),
         }
@@ -49,9 +49,10 @@ impl PartSet {
     /// A still, in bytes or as `linear` floats, or an animation's next frame as it was stored.
     pub fn next_picture(&mut self, linear: bool) -> Result<Image> {
         let header = self.header().clone();
+        ensure(self.pictures_read < header.sequence.count() as usize, "there are no more pictures")?;
+        let shard = self.pictures_read % self.parts.len();
+        self.pictures_read += 1;
         if header.sequence.is_animation {
-            let shard = self.frames_read % self.parts.len();
-            self.frames_read += 1;
             return self.parts[shard].next_record(|bytes| read_frame(bytes, &header, &mut self.size));
         }
         let (mut blur, mut last) = (Blur::default(), None);

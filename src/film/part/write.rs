@@ -78,7 +78,7 @@ fn cannot_write(path: &Path) -> impl Fn(io::Error) -> io::Error {
 }
 
 impl<F: PartFile> PartWriter<F> {
-    /// Begins a part with no records.
+    /// Begins a part with no records. An impossible header is refused at the first write.
     pub fn new(path: &Path, header: &Header) -> Self {
         Self { path: path.into(), header: header.clone(), stream: None }
     }
@@ -87,6 +87,7 @@ impl<F: PartFile> PartWriter<F> {
         if let Some(stream) = self.stream.take() {
             return Ok(stream);
         }
+        self.header.validate()?;
         let mut stream = Checked::new(F::create(&self.path)?);
         stream.write_all(MAGIC)?;
         write_line(&self.header, &mut stream).map(|()| stream)
