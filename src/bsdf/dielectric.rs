@@ -18,6 +18,11 @@ pub struct DielectricLobe<S: Simd> {
 
 impl<S: Simd> Lobe<S> for DielectricLobe<S> {
     #[inline(always)]
+    fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
+        input.pbr.transmission.largest().greater(0.0)
+    }
+
+    #[inline(always)]
     fn new(input: &BsdfInput<S>) -> Self {
         let eta = input.interface.map_or(
             F32::default(),

@@ -15,6 +15,11 @@ pub struct DiffuseLobe<S: Simd> {
 
 impl<S: Simd> Lobe<S> for DiffuseLobe<S> {
     #[inline(always)]
+    fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
+        input.is_front
+    }
+
+    #[inline(always)]
     fn new(input: &BsdfInput<S>) -> Self {
         Self { albedo: positive(input.material.diffuse).only(input.is_front), is_uniform: false }
     }

@@ -45,6 +45,10 @@ pub trait Lobe<S: Simd> {
     /// cosine` asks.
     const IS_GLOSSY: bool = false;
 
+    /// A cheap test, which must hold in every lane that has it. A packet where only the diffuse lobe
+    /// passes makes no other.
+    fn may_be_present(input: &BsdfInput<S>) -> Mask<S>;
+
     fn new(input: &BsdfInput<S>) -> Self;
 
     /// Roughly its albedo, which sets how often it is sampled.

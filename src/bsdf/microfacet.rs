@@ -20,6 +20,11 @@ impl<S: Simd> Lobe<S> for MicrofacetLobe<S> {
     const IS_GLOSSY: bool = true;
 
     #[inline(always)]
+    fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
+        !input.material.is(Brdf::Phong)
+    }
+
+    #[inline(always)]
     fn new(input: &BsdfInput<S>) -> Self {
         let (f0, ShadingFrame { normal, wo }) = (positive(input.material.specular), input.frame);
         // Facets reflect more than their colour says near the horizon, so they keep a fair share.

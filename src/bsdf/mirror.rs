@@ -13,6 +13,11 @@ pub struct MirrorLobe<S: Simd> {
 
 impl<S: Simd> Lobe<S> for MirrorLobe<S> {
     #[inline(always)]
+    fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
+        input.pbr.mirror.largest().greater(0.0) | !input.material.is(Brdf::Phong)
+    }
+
+    #[inline(always)]
     fn new(input: &BsdfInput<S>) -> Self {
         let is_polished = input.has_specular() & !input.material.is(Brdf::Phong) & input.is_smooth();
         let polish = schlick(positive(input.material.specular), input.frame.normal.dot(input.frame.wo));

@@ -3,7 +3,7 @@
 
 use super::diffuse::DiffuseLobe;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame};
-use crate::scene::{BounceSampling, Brdf};
+use crate::scene::BounceSampling;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd};
 use std::f32::consts::PI;
@@ -29,6 +29,11 @@ macro_rules! lobes {
 
         impl<S: Simd> OtherLobes<S> {
             const ARE_GLOSSY: [bool; LOBES] = [$(super::$name::$type::<S>::IS_GLOSSY),*];
+
+            #[inline(always)]
+            fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
+                $(super::$name::$type::may_be_present(input))|*
+            }
 
             #[inline(always)]
             fn new(input: &BsdfInput<S>) -> Self {
@@ -73,12 +78,9 @@ pub struct BsdfSample<S: Simd> {
 impl<S: Simd> Bsdf<S> {
     #[inline(always)]
     pub fn set(&mut self, input: &BsdfInput<S>, sampling: BounceSampling) {
-        let BsdfInput { frame, material, pbr, .. } = *input;
-        self.frame = frame;
+        self.frame = input.frame;
         self.diffuse = DiffuseLobe { is_uniform: sampling == BounceSampling::Hemisphere, ..Lobe::new(input) };
-        // Under `brdf phong`, only these colours bring in other lobes.
-        let others = material.specular.largest().max(pbr.mirror.largest()).max(pbr.transmission.largest());
-        self.is_diffuse = !(others.greater(0.0) | !material.is(Brdf::Phong)).any();
+        self.is_diffuse = !OtherLobes::may_be_present(input).any();
         if self.is_diffuse {
             return;
         }

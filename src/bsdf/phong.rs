@@ -19,6 +19,11 @@ impl<S: Simd> Lobe<S> for PhongLobe<S> {
     const IS_GLOSSY: bool = true;
 
     #[inline(always)]
+    fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
+        input.material.specular.largest().greater(0.0)
+    }
+
+    #[inline(always)]
     fn new(input: &BsdfInput<S>) -> Self {
         let colour = positive(input.material.specular).only(input.is_front & input.material.is(Brdf::Phong));
         Self { colour, exponent: input.material.shininess }
