@@ -25,7 +25,7 @@ fn each_solid_matches_its_closed_form_under_any_transform() {
 fn a_crowd_of_solids_matches_brute_force() {
     let random = &mut Rng::with_seed(2);
     let shapes: Vec<_> =
-        (0..90).map(|index| Shape::Solid(SOLIDS[index % 6], transform(random, 5.0))).collect();
+        (0..90).map(|index| Shape::Solid(SOLIDS[index % SOLIDS.len()], transform(random, 5.0))).collect();
     let oracle = |origin, direction| brute_force(&shapes, origin, direction);
     assert_traces_like(&scene_of(&shapes), &rays(random, 32, 5.0), oracle, "a crowd");
 }
