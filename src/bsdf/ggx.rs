@@ -12,16 +12,18 @@
 //! `Dv(m) = G1(wo) D(m) (wo . m) / cos_o` (Heitz, "Understanding the masking-shadowing function in
 //! microfacet-based BRDFs", 2014). That is what is sampled.
 //!
-//! By Snell's law, the facet that takes `wo` to `wi` lies along `h = wo + eta wi`, with `eta = 1` for
-//! a reflection. Turning `wi` through a small solid angle moves the end of `h` over an area `eta^2`
-//! times as large, which is tilted by `wi . m` and seen from `|h| = wo . m + eta wi . m` away. So
+//! By Snell's law, the facet that takes `wo` to `wi` lies along `h = wo + eta wi`, where `eta` is
+//! the index of refraction on `wi`'s side over that on `wo`'s, and so 1 for a reflection. Turning `wi`
+//! through a small solid angle moves the end of `h` over an area `eta^2` times as large, which is
+//! tilted by `wi . m` and seen from `|h| = |wo . m + eta wi . m|` away. So
 //!
 //! ```text
 //! pdf(wi) = Dv(m) eta^2 |wi . m| / (wo . m + eta wi . m)^2       = Dv(m) / (4 wo . m) if reflected
 //! ```
 //!
 //! All of that light leaves but what other facets stop, so `f cos_i = pdf G1(wi)`, times Fresnel's
-//! share. For a reflection this is the familiar `F D G1(wo) G1(wi) / (4 cos_o)`.
+//! share. For a reflection this is the familiar `F D G1(wo) G1(wi) / (4 cos_o)`. Refracted
+//! radiance is also scaled by `1 / eta^2`, which `dielectric.rs` applies.
 
 use super::lobe::{SMOOTH_ALPHA, ShadingFrame};
 use crate::sampling;

@@ -67,7 +67,8 @@ pub enum ColourSpace {
     /// Encoded with the `gamma` of whatever view shows it, so that it looks like its file.
     #[default]
     View,
-    /// As they are, which suits data such as roughness.
+    /// With no curve, which suits data such as roughness. As in every colour space, floats are
+    /// clamped to 0..1 and stored in 8 bits.
     Linear,
     /// Encoded with the sRGB curve.
     Srgb,
