@@ -8,8 +8,7 @@ use glam::{Affine3A, Vec3};
 use octaray_core::{Hit, Primitive, Ray, Tracer};
 use rayon::prelude::*;
 
-/// Rays that one task traces.
-const SHARE: usize = 1024;
+const RAYS_PER_TASK: usize = 1024;
 
 enum BaselineKind {
     /// A corner and the two edges from it.
@@ -129,7 +128,7 @@ impl Baseline {
     }
 
     fn each<T: Send>(&self, rays: &[Ray], any: bool, answers: &mut [T], answer: fn(Option<Hit>) -> T) {
-        let pairs = rays.par_iter().zip(answers).with_min_len(SHARE);
+        let pairs = rays.par_iter().zip(answers).with_min_len(RAYS_PER_TASK);
         pairs.for_each_init(Vec::new, |stack, (&ray, place)| *place = answer(self.trace(ray, any, stack)));
     }
 }

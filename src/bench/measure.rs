@@ -60,7 +60,7 @@ pub trait BenchHost {
 }
 
 /// A scene, as a file for programs and as rays for tracers.
-struct Course<'a> {
+struct PreparedScene<'a> {
     program: &'a Path,
     path: &'a Path,
     image: &'a Path,
@@ -127,33 +127,33 @@ impl Plan {
         let pools = self.threads.iter().map(|&threads| host.pool(threads)).collect::<Result<Vec<_>>>()?;
         // A feature changes how a scene is rendered, not how its rays are traced.
         let rays = if is_feature { Vec::new() } else { RaySet::all(&scene, &worlds[0]).into() };
-        let course = Course { program: &self.program, path, image, rays, scene };
+        let prepared = PreparedScene { program: &self.program, path, image, rays, scene };
 
         let mut contestants = Vec::new();
         for pool in &pools {
             contestants.extend(worlds.iter().map(|world| Contestant::Octaray(pool, world)));
             contestants.extend(
-                (self.baseline && !is_feature && course.scene.primitives().is_some())
+                (self.baseline && !is_feature && prepared.scene.primitives().is_some())
                     .then_some(Contestant::Baseline(pool)),
             );
         }
         contestants.extend(self.rivals.iter().filter(|_| !is_feature).map(|words| Contestant::Rival(words)));
 
         let blank =
-            || Entry { scene: name.into(), primitives: course.scene.primitive_count(), ..Entry::default() };
+            || Entry { scene: name.into(), primitives: prepared.scene.primitive_count(), ..Entry::default() };
         let mut entries: Vec<Entry> = contestants.iter().map(|_| blank()).collect();
         for round in 0..=self.runs {
             for (contestant, entry) in contestants.iter().zip(&mut entries) {
                 let outcome = match contestant {
-                    _ if round == 0 => contestant.run(&course, &mut blank()),
+                    _ if round == 0 => contestant.run(&prepared, &mut blank()),
                     Contestant::Baseline(_) if round > MOST_SLOW_RUNS => Ok(()),
                     _ if is_feature && round > MOST_SLOW_RUNS => Ok(()),
-                    _ => contestant.run(&course, entry),
+                    _ => contestant.run(&prepared, entry),
                 };
                 // A signal that stops the host has stopped the child too, and is the real cause.
                 host.progress(overall(round as f64 / (self.runs + 1) as f64)).and(outcome)?;
                 if round == 1 {
-                    contestant.describe(&course, entry)?;
+                    contestant.describe(&prepared, entry)?;
                 }
             }
         }
@@ -163,33 +163,33 @@ impl Plan {
 
 impl Contestant<'_> {
     /// Adds one sample of each figure.
-    fn run(&self, course: &Course, entry: &mut Entry) -> Result<()> {
+    fn run(&self, prepared: &PreparedScene, entry: &mut Entry) -> Result<()> {
         match *self {
             Self::Octaray(pool, world) => {
-                let mut command = Command::new(course.program);
+                let mut command = Command::new(prepared.program);
                 command.args(["--json", "--quiet", "--simd", world.backend().name(), "--threads"]);
                 command
                     .arg(pool.current_num_threads().to_string())
                     .arg("-o")
-                    .arg(course.image)
+                    .arg(prepared.image)
                     .arg("--")
-                    .arg(course.path);
+                    .arg(prepared.path);
                 let report: serde_json::Value = serde_json::from_slice(&run_program(&mut command, entry)?)?;
                 for phase in &PHASES[1..] {
                     entry.timing_mut(phase).samples_ms.extend(report[format!("{phase}_ms")].as_f64());
                 }
                 entry.timing_mut("render").rays = report["rays"].as_u64();
                 entry.peak_memory_bytes = entry.peak_memory_bytes.max(report["peak_memory_bytes"].as_u64());
-                pool.install(|| time_rays(world, course, entry));
+                pool.install(|| time_rays(world, prepared, entry));
             }
             Self::Baseline(pool) => pool.install(|| {
                 let (baseline, time) =
-                    timed(|| Baseline::new(&course.scene.primitives().unwrap_or_default()));
+                    timed(|| Baseline::new(&prepared.scene.primitives().unwrap_or_default()));
                 entry.timing_mut("build").samples_ms.push(time);
-                time_rays(&baseline, course, entry);
+                time_rays(&baseline, prepared, entry);
             }),
             Self::Rival(words) => {
-                let words: Vec<OsString> = words.iter().map(|word| fill_in(word, course)).collect();
+                let words: Vec<OsString> = words.iter().map(|word| fill_in(word, prepared)).collect();
                 run_program(Command::new(&words[0]).args(&words[1..]), entry)?;
             }
         }
@@ -197,13 +197,13 @@ impl Contestant<'_> {
     }
 
     /// Fills in what is not timed, just after a run.
-    fn describe(&self, course: &Course, entry: &mut Entry) -> Result<()> {
+    fn describe(&self, prepared: &PreparedScene, entry: &mut Entry) -> Result<()> {
         match *self {
             Self::Octaray(pool, world) => {
                 (entry.tracer, entry.threads) = ("octaray".into(), Some(pool.current_num_threads()));
                 (entry.simd, entry.sah_cost) = (Some(world.backend().to_string()), Some(world.tree_cost()));
-                entry.image_hash = Some(format!("{:016x}", Image::open(course.image)?.digest() as u64));
-                for set in &course.rays {
+                entry.image_hash = Some(format!("{:016x}", Image::open(prepared.image)?.digest() as u64));
+                for set in &prepared.rays {
                     let (effort, rays) =
                         (world.effort(&set.rays, set.kind == RayKind::Shadow), set.count().max(1) as f64);
                     entry.timing_mut(&set.kind.name()).traversal = Some(Traversal {
@@ -223,10 +223,10 @@ impl Contestant<'_> {
 }
 
 /// Replaces the placeholders in one word, in one pass, so that a file's name stays text.
-fn fill_in(word: &str, course: &Course) -> OsString {
+fn fill_in(word: &str, prepared: &PreparedScene) -> OsString {
     let mut filled = OsString::new();
     for part in word.split_inclusive('}') {
-        let places = [("{scene}", course.path), ("{output}", course.image)];
+        let places = [("{scene}", prepared.path), ("{output}", prepared.image)];
         let found = places.into_iter().find_map(|(name, path)| Some((part.strip_suffix(name)?, path)));
         let (text, path) = found.unwrap_or((part, Path::new("")));
         filled.extend([text.as_ref(), path.as_os_str()]);
@@ -245,10 +245,10 @@ fn run_program(command: &mut Command, entry: &mut Entry) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-fn time_rays(tracer: &dyn Tracer, course: &Course, entry: &mut Entry) {
-    let most = course.rays.first().map_or(0, |set| set.rays.len());
+fn time_rays(tracer: &dyn Tracer, prepared: &PreparedScene, entry: &mut Entry) {
+    let most = prepared.rays.first().map_or(0, |set| set.rays.len());
     let (mut hits, mut blocked) = (vec![None; most], vec![true; most]);
-    for set in &course.rays {
+    for set in &prepared.rays {
         let timing = entry.timing_mut(&set.kind.name());
         timing.samples_ms.push(timed(|| set.trace(tracer, &mut hits, &mut blocked)).1);
         timing.rays = Some(set.count() as u64);

@@ -6,7 +6,7 @@ use super::destination::Origin;
 use super::failure::report;
 use super::job::Job;
 use super::load::is_standard_stream;
-use super::naming::{Wish, aliases};
+use super::naming::{OutputRequest, aliases};
 use anyhow::Result;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -30,16 +30,16 @@ impl Ticket {
 pub fn plan(
     scenes: &[PathBuf],
     claims: &mut Claims,
-    read: impl Fn(&Path, &mut Claims) -> Result<(Job, Wish)>,
+    read: impl Fn(&Path, &mut Claims) -> Result<(Job, OutputRequest)>,
 ) -> Vec<Option<Ticket>> {
     let look_at = |scene: &PathBuf| {
-        let (mut job, wish) = read(scene, claims).inspect_err(|error| _ = report(error)).ok()?;
+        let (mut job, request) = read(scene, claims).inspect_err(|error| _ = report(error)).ok()?;
         job.survey(claims);
         let job = (is_standard_stream(scene) || !scene.is_file()).then_some(job);
-        Some((Ticket { job, ..Ticket::new(scene) }, wish))
+        Some((Ticket { job, ..Ticket::new(scene) }, request))
     };
     let mut entries: Vec<_> = scenes.iter().map(look_at).collect();
-    let is_default = |wish: &Wish| matches!(wish.destination.origin, Origin::Default);
+    let is_default = |request: &OutputRequest| matches!(request.destination.origin, Origin::Default);
     // A broken scene counts too, so that mending it renames no other's picture.
     let unnamed = scenes
         .iter()
@@ -49,20 +49,21 @@ pub fn plan(
 
     // Names that cannot change come first, then those that need not, and then the rest.
     for entry in &mut entries {
-        entry.take_if(|(ticket, wish)| {
-            !is_default(wish)
-                && wish.take(&ticket.owner, claims).inspect_err(|error| _ = report(error)).is_err()
+        entry.take_if(|(ticket, request)| {
+            !is_default(request)
+                && request.take(&ticket.owner, claims).inspect_err(|error| _ = report(error)).is_err()
         });
     }
     for (scene, entry) in scenes.iter().zip(&mut entries) {
-        let Some((ticket, wish)) = entry else { continue };
+        let Some((ticket, request)) = entry else { continue };
         ticket.alias = aliases.get(scene.as_path()).cloned();
         match &ticket.alias {
-            Some(alias) => wish.destination.path = wish.destination.with_stem(alias),
-            None => _ = wish.take(&ticket.owner, claims),
+            Some(alias) => request.destination.path = request.destination.with_stem(alias),
+            None => _ = request.take(&ticket.owner, claims),
         }
     }
-    let mut settled =
-        |(ticket, wish): (Ticket, Wish)| wish.settle(&ticket.owner, claims).is_ok().then_some(ticket);
+    let mut settled = |(ticket, request): (Ticket, OutputRequest)| {
+        request.settle(&ticket.owner, claims).is_ok().then_some(ticket)
+    };
     entries.into_iter().map(|entry| entry.and_then(&mut settled)).collect()
 }

@@ -5,11 +5,11 @@ use super::claims::Claims;
 use super::failure::Usage;
 use super::interrupt;
 use super::job::Job;
-use super::litter::Litter;
 use super::load::{is_standard_stream, open, report_warnings};
 use super::memory::start_threads;
 use super::messages::{ProgressBar, mention};
 use super::sink::{check_destination, print, write_to};
+use super::temporary::TemporaryPath;
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use octaray::bench::{BenchHost, Comparison, Plan, Record, Subject};
@@ -65,7 +65,7 @@ type Export = fn(&Record) -> Result<String>;
 
 struct Terminal {
     bar: ProgressBar,
-    litter: Vec<Litter>,
+    temporary_paths: Vec<TemporaryPath>,
 }
 
 impl BenchHost for Terminal {
@@ -79,7 +79,7 @@ impl BenchHost for Terminal {
     }
 
     fn note_temporary(&mut self, path: &Path) {
-        self.litter.push(Litter::note(path));
+        self.temporary_paths.push(TemporaryPath::note(path));
     }
 
     fn progress(&mut self, share: f64) -> Result<()> {
@@ -112,8 +112,9 @@ impl Bench {
             |path: &PathBuf| Record::read(path).with_context(|| format!("cannot read {}", path.display()));
         let old = self.compare.as_ref().map(read).transpose()?;
 
-        let measure =
-            || plan.measure(&subjects, &mut Terminal { bar: ProgressBar::start(), litter: Vec::new() });
+        let measure = || {
+            plan.measure(&subjects, &mut Terminal { bar: ProgressBar::start(), temporary_paths: Vec::new() })
+        };
         let record =
             Record::new(self.scenes.is_empty().then_some(SUITE_VERSION), interrupt::deferred(measure)?);
         let mut shown = record.tables(false);

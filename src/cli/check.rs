@@ -6,7 +6,7 @@ use super::destination::Destination;
 use super::failure::each_scene;
 use super::job::Job;
 use super::messages::{counted, mention};
-use super::naming::Wish;
+use super::naming::OutputRequest;
 use anyhow::Result;
 use octaray::Backend;
 use std::path::PathBuf;
@@ -28,7 +28,7 @@ impl Check {
             let mut job = Job::open(path, &settings, Backend::default(), &mut claims)?;
             job.vet(&mut claims)?;
             let destination = Destination::named_by(path, job.output.as_ref(), None)?;
-            Wish { destination, sequence: job.sequence() }.settle(&"".into(), &mut claims)?;
+            OutputRequest { destination, sequence: job.sequence() }.settle(&"".into(), &mut claims)?;
             let frames = job.sequence().count();
             let length = if frames > 1 { format!(", {frames} frames") } else { String::new() };
             mention(format_args!(

@@ -1,7 +1,7 @@
 //! Ctrl-C ends the program at once, except while it has something to finish or to save. SIGTERM,
 //! which is how a scheduler ends a job, and SIGHUP, from a terminal that has gone, do the same.
 
-use super::litter;
+use super::temporary;
 use anyhow::Result;
 use octaray::{AnimationError, RenderError};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -60,7 +60,7 @@ pub fn requested() -> bool {
 /// Dies of the signal that has come, if one has. A shell's loop goes on after a mere exit status.
 pub fn obey() {
     let signal @ 1.. = SIGNAL.load(SeqCst) else { return };
-    litter::sweep();
+    temporary::sweep();
     // A container's first process cannot be killed from within.
     if cfg!(unix) && std::process::id() != 1 {
         let _ = low_level::emulate_default_handler(signal);

@@ -1,6 +1,6 @@
 //! Running out of memory ends the program with a message, where Rust would abort.
 
-use super::litter;
+use super::temporary;
 use mimalloc::MiMalloc;
 use std::alloc::{GlobalAlloc, Layout};
 use std::fmt::Arguments;
@@ -35,7 +35,7 @@ fn give_up(problem: Arguments) -> ! {
     }
     let subject = SUBJECT.try_lock();
     let _ = writeln!(stderr(), "error: {}{problem}", subject.as_ref().map_or("", |subject| subject));
-    litter::sweep();
+    temporary::sweep();
     signal_hook::low_level::exit(1)
 }
 

@@ -13,7 +13,6 @@ mod generate;
 mod grammar;
 mod interrupt;
 mod job;
-mod litter;
 mod load;
 mod machine;
 mod manual;
@@ -26,6 +25,7 @@ mod sequence;
 mod sink;
 mod state;
 mod summary;
+mod temporary;
 mod view;
 
 pub use memory::Allocator;

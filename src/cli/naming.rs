@@ -12,12 +12,12 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 /// The files that a scene would like to write.
-pub struct Wish {
+pub struct OutputRequest {
     pub destination: Destination,
     pub sequence: Sequence,
 }
 
-impl Wish {
+impl OutputRequest {
     /// Takes them just as they are named, or fails.
     pub fn take(&self, owner: &Claimant, claims: &mut Claims) -> Result<()> {
         self.take_at(&self.destination, owner, claims)

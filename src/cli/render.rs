@@ -9,7 +9,7 @@ use super::failure::{Reported, Usage, each_scene};
 use super::job::{Job, JobStats};
 use super::memory;
 use super::messages::{ProgressBar, mention};
-use super::naming::Wish;
+use super::naming::OutputRequest;
 use super::progressive::{self, TimeBudget};
 use super::sequence::SequenceOutput;
 use super::summary::Summary;
@@ -66,7 +66,7 @@ impl Render {
             [scene] => vec![Some(Ticket::new(scene))],
             scenes => batch::plan(scenes, &mut claims, |scene, claims| {
                 let job = open(scene, claims)?;
-                self.wish(scene, &job).map(|wish| (job, wish))
+                self.output_request(scene, &job).map(|request| (job, request))
             }),
         };
         let mut tickets = tickets.into_iter();
@@ -75,27 +75,27 @@ impl Render {
             memory::blame(scene);
             let (start, ticket) = (Instant::now(), tickets.next().flatten().ok_or(Reported)?);
             let mut job = ticket.job.map_or_else(|| open(scene, &mut claims), Ok)?;
-            let mut wish = self.wish(scene, &job)?;
+            let mut request = self.output_request(scene, &job)?;
             if let Some(alias) = ticket.alias {
-                wish.destination.path = wish.destination.with_stem(&alias);
+                request.destination.path = request.destination.with_stem(&alias);
                 let name = alias.display();
                 mention(format_args!(
                     "{}: another scene has its name, so it goes by {name}",
                     scene.display()
                 ));
             }
-            let destination = wish.grant(&mut job, &ticket.owner, &mut claims)?;
-            wish.sequence.check(&destination, self.shard.is_none() && job.animation.view().transparent)?;
+            let destination = request.grant(&mut job, &ticket.owner, &mut claims)?;
+            request.sequence.check(&destination, self.shard.is_none() && job.animation.view().transparent)?;
             let summary = self.render(&mut job, &destination, &mut claims, start)?;
             if self.json {
                 return summary.print_json(&job, &destination);
             }
-            summary.mention(&job, &wish.sequence.name(&destination));
+            summary.mention(&job, &request.sequence.name(&destination));
             Ok(())
         })
     }
 
-    fn wish(&self, scene: &Path, job: &Job) -> Result<Wish> {
+    fn output_request(&self, scene: &Path, job: &Job) -> Result<OutputRequest> {
         if self.time.is_some() && (job.sequence().is_animation || job.is_blurred()) {
             return Err(
                 Usage("--time is for a still with no motion blur; give an animation --spp".into()).into()
@@ -113,7 +113,7 @@ impl Render {
             }
             Some(path) => Destination::given(path, format)?,
         };
-        Ok(Wish {
+        Ok(OutputRequest {
             destination,
             sequence: if self.shard.is_some() { Sequence::STILL } else { job.sequence() },
         })

@@ -1,8 +1,8 @@
 //! Writes to files, whole or not at all, and to standard output.
 
 use super::interrupt;
-use super::litter::Litter;
 use super::load::is_standard_stream;
+use super::temporary::TemporaryPath;
 use anyhow::{Context, Result};
 use octaray::part::PartFile;
 use octaray::{Draft, check_writable};
@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub enum Sink {
     StandardOutput(BufWriter<StdoutLock<'static>>),
-    File { draft: Draft, _litter: Option<Litter> },
+    File { draft: Draft, _temporary: Option<TemporaryPath> },
 }
 
 impl Sink {
@@ -21,7 +21,7 @@ impl Sink {
             return Ok(Self::StandardOutput(BufWriter::with_capacity(1 << 16, io::stdout().lock())));
         }
         let draft = Draft::create(path)?;
-        Ok(Self::File { _litter: draft.temporary_path().map(Litter::note), draft })
+        Ok(Self::File { _temporary: draft.temporary_path().map(TemporaryPath::note), draft })
     }
 
     /// The file being written, unless the bytes go straight out.
@@ -35,7 +35,7 @@ impl Sink {
     pub fn finish(self) -> io::Result<()> {
         match self {
             Self::StandardOutput(mut stream) => stream.flush(),
-            Self::File { draft, _litter } => draft.finish(),
+            Self::File { draft, _temporary } => draft.finish(),
         }
     }
 

@@ -7,8 +7,7 @@ use crate::scene::{Pass, ToneOperator, View};
 use glam::{Vec3, vec3};
 use rayon::prelude::*;
 
-/// Pixels in each task.
-const SHARE: usize = 1 << 14;
+const PIXELS_PER_TASK: usize = 1 << 14;
 /// The display's peak luminance.
 const DISPLAY: f32 = 100.0;
 /// The cost that is drawn white, so that all cost images have one scale.
@@ -83,8 +82,11 @@ impl Image {
     /// the picture get colours that show them.
     pub fn develop(&self, view: &View) -> Self {
         let (floats, channels) = (self.to_floats(), self.channels());
-        let shares =
-            || floats.par_chunks(SHARE * channels).map(|share| share.chunks(channels).map(Vec3::from_slice));
+        let shares = || {
+            floats
+                .par_chunks(PIXELS_PER_TASK * channels)
+                .map(|share| share.chunks(channels).map(Vec3::from_slice))
+        };
         let scale = match (view.pass, view.tone_map) {
             (Pass::Depth, _) => shares()
                 .map(|share| share.fold(1e-30, |most, depth| depth.x.max(most)))
@@ -131,8 +133,10 @@ impl Image {
             steps.map_or(byte, |steps| to_byte((f32::from(byte) / 255.0 * steps).round() / steps))
         };
         let mut bytes = vec![0; floats.len()];
-        bytes.par_chunks_mut(SHARE * channels).zip(floats.par_chunks(SHARE * channels)).for_each(
-            |(bytes, floats)| {
+        bytes
+            .par_chunks_mut(PIXELS_PER_TASK * channels)
+            .zip(floats.par_chunks(PIXELS_PER_TASK * channels))
+            .for_each(|(bytes, floats)| {
                 for (bytes, floats) in bytes.chunks_exact_mut(channels).zip(floats.chunks_exact(channels)) {
                     // Linear images have alpha multiplied in, and 8-bit ones do not.
                     let alpha = floats.get(3).copied().unwrap_or(1.0);
@@ -140,8 +144,7 @@ impl Image {
                     bytes[..3].copy_from_slice(&colour.to_array().map(byte));
                     bytes[3..].fill(to_byte(alpha));
                 }
-            },
-        );
+            });
         Self { size: self.size, pixels: Pixels::Bytes(bytes), adaptation: None }
     }
 }

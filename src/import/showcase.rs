@@ -1,7 +1,7 @@
 //! A scene for a model that comes without one.
 
 use super::model::Model;
-use crate::input::room::Room;
+use crate::input::memory_check::MemoryCheck;
 use crate::scene::{Camera, Light, Material, Scene, View};
 use glam::{DAffine3, DVec3, Vec3, vec3};
 use octaray_core::math::Bounds;
@@ -25,7 +25,7 @@ pub fn showcase(model: &Model) -> Result<Scene, InvalidScene> {
     model.add_to(&mut scene, upright, &clay, false)?;
     if model.placed_count() > 1 {
         // Nodes may share their faces, so a small file can make any number of them.
-        Room::default().check(&scene, 0)?;
+        MemoryCheck::default().check(&scene, 0)?;
     }
 
     let mut points = Vec::new();

@@ -5,7 +5,7 @@ pub mod diagnostic;
 pub mod files;
 mod folders;
 pub mod lines;
+pub mod memory_check;
 pub mod number;
-pub mod room;
 pub mod source;
 pub mod warnings;

@@ -12,9 +12,9 @@ const OPEN: f64 = 16.0 * MAGNITUDE;
 
 /// A convex region around a CSG node: a box, cut by planes.
 #[derive(Clone)]
-struct Cover(Bounds, Vec<HalfSpace>);
+struct ConvexRegion(Bounds, Vec<HalfSpace>);
 
-impl Cover {
+impl ConvexRegion {
     fn cut(&mut self, other: Self) {
         self.0 = self.0.intersection(other.0);
         self.1.extend(other.1);
@@ -77,25 +77,27 @@ impl Geometry {
     /// coordinate.
     pub(crate) fn combination_bounds(&self, object: &Object) -> Bounds {
         let (everywhere, nodes) = (Bounds::around(DVec3::ZERO, DVec3::splat(OPEN)), &object.csg);
-        let mut covers = vec![Cover(Bounds::EMPTY, Vec::new()); nodes.len()];
+        let mut regions = vec![ConvexRegion(Bounds::EMPTY, Vec::new()); nodes.len()];
         for (item, index) in object.each_primitive() {
-            let cover = &mut covers[item.node as usize];
+            let region = &mut regions[item.node as usize];
             match item.kind {
-                ItemKind::Solid(Solid::Plane) => *cover = Cover(everywhere, vec![self.half_space(item)]),
-                _ => cover.0 = cover.0.union(self.primitive_bounds(item, index, &[])),
+                ItemKind::Solid(Solid::Plane) => {
+                    *region = ConvexRegion(everywhere, vec![self.half_space(item)])
+                }
+                _ => region.0 = region.0.union(self.primitive_bounds(item, index, &[])),
             }
         }
         // Children follow their parents, so each node is whole before it is used. What cuts a node
         // waits in `cuts` until all that adds to it has come.
-        let mut cuts = vec![Cover(everywhere, Vec::new()); nodes.len()];
+        let mut cuts = vec![ConvexRegion(everywhere, Vec::new()); nodes.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
-            let Some((mut own, cut)) = covers.pop().zip(cuts.pop()) else { break };
+            let Some((mut own, cut)) = regions.pop().zip(cuts.pop()) else { break };
             own.cut(cut);
             let parent = node.parent as usize;
             match node.role {
                 _ if index == 0 => return own.bounds(),
-                CsgRole::Adds if nodes[parent].children_that(CsgRole::Adds) == 1 => covers[parent] = own,
-                CsgRole::Adds => covers[parent].0 = covers[parent].0.union(own.bounds()),
+                CsgRole::Adds if nodes[parent].children_that(CsgRole::Adds) == 1 => regions[parent] = own,
+                CsgRole::Adds => regions[parent].0 = regions[parent].0.union(own.bounds()),
                 CsgRole::Restricts => cuts[parent].cut(own),
                 // Only a plane's complement is convex.
                 CsgRole::Removes if node.operation.is_none() => {

@@ -11,7 +11,7 @@ use crate::cli::interrupt;
 use crate::cli::job::Job;
 use crate::cli::load::is_standard_stream;
 use crate::cli::messages::mention;
-use crate::cli::naming::Wish;
+use crate::cli::naming::OutputRequest;
 use crate::cli::sequence::SequenceOutput;
 use crate::cli::sink::print;
 use anyhow::{Context, Result, ensure};
@@ -144,10 +144,10 @@ impl Submit {
             None => Destination::named_by(&self.scene, job.output.as_ref(), format)?,
         };
         job.vet(&mut claims)?;
-        let (wish, owner) =
-            (Wish { destination, sequence: job.sequence() }, self.scene.display().to_string());
-        let destination = wish.grant(&mut job, &owner.into(), &mut claims)?;
-        wish.sequence.check(&destination, job.animation.view().transparent)?;
+        let (request, owner) =
+            (OutputRequest { destination, sequence: job.sequence() }, self.scene.display().to_string());
+        let destination = request.grant(&mut job, &owner.into(), &mut claims)?;
+        request.sequence.check(&destination, job.animation.view().transparent)?;
         let folder = absolute(&destination.path)?.with_added_extension("parts");
         let parts = || (0..self.shards).map(|index| part_path(&folder, index));
         let is_linked = || folder.is_symlink() || parts().any(|part| part.is_symlink());

@@ -55,5 +55,6 @@ impl Development {
 pub struct Label {
     pub length: u64,
     /// `None` for a finished frame, or the sum of several moments.
-    pub finish: Option<Development>,
+    #[serde(rename = "finish")]
+    pub development: Option<Development>,
 }

@@ -70,8 +70,11 @@ impl PartSet {
         let labels: Vec<_> = self.parts.iter().map(Part::next_label).collect::<Result<_>>()?;
         let first = self.parts[0].path.clone();
         let begin = || {
-            let view =
-                labels[0].finish.as_ref().ok_or_else(|| invalid("a record holds no tiles"))?.view(header)?;
+            let view = labels[0]
+                .development
+                .as_ref()
+                .ok_or_else(|| invalid("a record holds no tiles"))?
+                .view(header)?;
             let stored: u64 = labels.iter().map(|label| label.length).sum();
             let least = Film::least_stored(&view, header.region()).map_err(invalid)?;
             ensure(stored >= least, "the parts are too small for their picture")?;
@@ -81,7 +84,7 @@ impl PartSet {
         for part in &mut self.parts {
             part.next_labelled(|label, bytes| {
                 ensure(
-                    label.finish == labels[0].finish,
+                    label.development == labels[0].development,
                     format_args!("its picture is not that of {}", first.display()),
                 )?;
                 film.read(bytes)

@@ -109,12 +109,12 @@ impl<F: PartFile> PartWriter<F> {
 
     fn add_labelled(
         &mut self,
-        finish: Option<Development>,
+        development: Option<Development>,
         fill: impl Fn(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let mut trial = Checked::new(io::sink());
         fill(&mut trial)?;
-        self.put(&Label { length: trial.length, finish }, fill)
+        self.put(&Label { length: trial.length, development }, fill)
     }
 
     /// Adds one moment of a still. The film must have only its view's own channel.

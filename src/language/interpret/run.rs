@@ -9,7 +9,7 @@ use super::vertices::VertexLists;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::files::Files;
 use crate::input::lines::{at_line_end, next_line};
-use crate::input::room::Room;
+use crate::input::memory_check::MemoryCheck;
 use crate::input::warnings::Warnings;
 use crate::language::command::Command;
 use crate::language::lex::{Chunk, Statement};
@@ -39,7 +39,7 @@ pub fn interpret(
         warnings: Warnings::default(),
         blocks: Blocks::default(),
         budget: Budget { written: program.lines(), ..Budget::default() },
-        room: Room::default(),
+        memory: MemoryCheck::default(),
         listed: 0,
         lines: HashMap::new(),
         numbers: Vec::new(),

@@ -8,7 +8,7 @@ use super::nesting::Blocks;
 use super::vertices::VertexLists;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::files::Files;
-use crate::input::room::Room;
+use crate::input::memory_check::MemoryCheck;
 use crate::input::source::FileId;
 use crate::input::warnings::{Concern, Warnings};
 use crate::language::command::Command;
@@ -34,7 +34,7 @@ pub struct Interpreter<'a> {
     pub lists: VertexLists,
     pub blocks: Blocks,
     pub budget: Budget,
-    pub room: Room,
+    pub memory: MemoryCheck,
     /// Bytes in the lists of vertices, and in the like that the scene does not tell of.
     pub listed: usize,
     /// The lines of text that have been repeated, by their addresses.
@@ -66,7 +66,7 @@ impl Interpreter<'_> {
     #[inline]
     pub fn check_room(&mut self) -> Outcome {
         let saved = self.graphics.saved_outside + self.graphics.saved_transforms.len();
-        Ok(self.room.check(&self.parsed.scene, self.listed + saved * size_of::<DAffine3>())?)
+        Ok(self.memory.check(&self.parsed.scene, self.listed + saved * size_of::<DAffine3>())?)
     }
 
     pub fn placement(&mut self) -> Outcome<Placement> {

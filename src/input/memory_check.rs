@@ -29,7 +29,7 @@ struct Page {
 }
 
 #[derive(Default)]
-pub struct Room {
+pub struct MemoryCheck {
     /// Needs up to this are not asked for again.
     granted: usize,
     /// The objects that have been looked at, and the most trees that they may need.
@@ -40,7 +40,7 @@ pub struct Room {
     textured: usize,
 }
 
-impl Room {
+impl MemoryCheck {
     /// `lists` is the size of the reader's own growing lists, in bytes.
     #[inline]
     pub fn check(&mut self, scene: &Scene, lists: usize) -> Result<(), InvalidScene> {

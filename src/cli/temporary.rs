@@ -14,9 +14,9 @@ fn paths() -> MutexGuard<'static, Vec<CString>> {
 }
 
 /// While this lives, [`sweep`] removes a file, or a folder whose files were noted after it.
-pub struct Litter(CString);
+pub struct TemporaryPath(CString);
 
-impl Litter {
+impl TemporaryPath {
     pub fn note(path: &Path) -> Self {
         let path = CString::new(path.as_os_str().as_encoded_bytes()).unwrap_or_default();
         let copy = path.clone();
@@ -25,7 +25,7 @@ impl Litter {
     }
 }
 
-impl Drop for Litter {
+impl Drop for TemporaryPath {
     fn drop(&mut self) {
         paths().retain(|path| *path != self.0);
     }
