@@ -53,7 +53,7 @@ pub struct Junctions<S: Simd> {
     found: Vec<Layer>,
     probes: Vec<RayPacket<S>>,
     crossings: Crossings,
-    arrivals: Vec<InstanceRay>,
+    entering: Vec<InstanceRay>,
 }
 
 impl Junction {
@@ -162,7 +162,7 @@ impl<S: Simd> Junctions<S> {
         inside: &mut InstanceRays<S>,
         packets: &[RayPacket<S>],
     ) {
-        let Self { found, probes, crossings, arrivals, .. } = self;
+        let Self { found, probes, crossings, entering, .. } = self;
         found.clear();
         packets.clone_into(probes);
         vectorized!(S, {
@@ -186,11 +186,11 @@ impl<S: Simd> Junctions<S> {
             layer(crossing.ray, crossing.distance, MISS, crossing.id.primitive, [crossing.id.order, 0])
         }));
         if let Some(instances) = &accel.instances {
-            arrivals.clear();
-            traverser.traverse(&instances.tree, &mut Reached { instances, arrivals }, probes);
-            arrivals.sort_unstable();
+            entering.clear();
+            traverser.traverse(&instances.tree, &mut Reached { instances, entering }, probes);
+            entering.sort_unstable();
             for group in
-                arrivals.chunk_by(|a, b| a.blas == b.blas).flat_map(|group| group.chunks(StreamRays::MOST))
+                entering.chunk_by(|a, b| a.blas == b.blas).flat_map(|group| group.chunks(StreamRays::MOST))
             {
                 let mut add = |InstanceRay { instance, ray, .. }, distance, id: HitId| {
                     let order = [instances.header(instance as usize)[0], id.order];
@@ -237,19 +237,19 @@ impl<S: Simd> Junctions<S> {
 /// Lists the instances that rays reach.
 struct Reached<'a> {
     instances: &'a Soup,
-    arrivals: &'a mut Vec<InstanceRay>,
+    entering: &'a mut Vec<InstanceRay>,
 }
 
 impl<S: Simd> LeafIntersector<S> for Reached<'_> {
     fn intersect_bundle(&mut self, leaf: Leaf, _: &mut [RayPacket<S>], visitors: BundleRays) {
-        self.arrivals.extend(
+        self.entering.extend(
             set_bits(visitors.rays)
                 .map(|ray| InstanceRay::new(self.instances, visitors.first_ray + ray, leaf)),
         );
     }
 
-    fn intersect_stream(&mut self, arrivals: StreamRays, _: &mut [RayPacket<S>]) {
-        self.arrivals.extend(arrivals.iter().map(|(ray, leaf)| InstanceRay::new(self.instances, ray, leaf)));
+    fn intersect_stream(&mut self, rays: StreamRays, _: &mut [RayPacket<S>]) {
+        self.entering.extend(rays.iter().map(|(ray, leaf)| InstanceRay::new(self.instances, ray, leaf)));
     }
 
     fn memory(&self) -> (*const f32, usize) {

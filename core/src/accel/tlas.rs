@@ -3,12 +3,14 @@
 
 use super::blas::Blas;
 use super::csg::CsgIntersector;
-use crate::bvh::{BundleRays, Leaf, LeafIntersector, StreamRays, Traverser, Visits};
+use crate::bvh::{
+    BeamRays, BundleRays, Leaf, LeafIntersector, PacketBits, StreamRays, Traverser, Visits, packet_flags,
+};
 use crate::math::{
     BUNDLE_RAYS, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector, bundle_packets, packet_bits,
 };
 use crate::shape::{Broadcast, Crossings, HEADER, LocalSpace, Soup, Values};
-use crate::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
+use crate::simd::{F32, LaneBits, Mask, Simd, U32, set_bits, vectorized};
 
 /// Where an instance's record has its BLAS's number.
 pub const BLAS: usize = HEADER + LocalSpace::SIZE;
@@ -39,7 +41,7 @@ pub struct InstanceRays<S: Simd> {
     packets: Vec<RayPacket<S>>,
     /// The local distance for each unit of distance outside.
     stretches: Vec<F32<S>>,
-    arrivals: Vec<InstanceRay>,
+    entering: Vec<InstanceRay>,
     combiner: CsgIntersector<S>,
     /// The work done inside for each ray outside, if it is being counted.
     work: Vec<u32>,
@@ -210,46 +212,80 @@ impl<S: Simd> InstanceRays<S> {
     }
 }
 
-impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
-    fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut [RayPacket<S>], visitors: BundleRays) {
+impl<S: Simd> TlasIntersector<'_, S> {
+    /// Takes some `packets`, each with the lanes that `lanes` gives, through one instance.
+    fn intersect_packets(
+        &mut self,
+        leaf: Leaf,
+        packets: &mut [RayPacket<S>],
+        chosen: PacketBits,
+        lanes: &dyn Fn(usize) -> LaneBits,
+        first_ray: usize,
+    ) {
         let (record, query, inside) = (self.instances.record(leaf.first), self.query, &mut *self.inside);
-        inside.make_room(1);
+        let (count, local) = (chosen.count_ones() as usize, LocalSpace(Broadcast(&record[HEADER..])));
+        let bundles = count.div_ceil(bundle_packets::<S>());
+        inside.make_room(bundles);
         vectorized!(S, {
-            for (index, packet) in bundle.iter().enumerate() {
-                let live = Mask::from_bits(packet_bits::<S>(visitors.rays, index));
-                inside.enter(
-                    index,
-                    LocalSpace(Broadcast(&record[HEADER..])),
-                    [packet.origin, packet.direction],
-                    packet.far,
-                    live,
-                );
+            for (inner, outer) in set_bits(chosen).enumerate() {
+                let RayPacket { origin, direction, far, .. } = packets[outer];
+                inside.enter(inner, local, [origin, direction], far, Mask::from_bits(lanes(outer)));
             }
-            inside.trace(&self.blases[record[BLAS].to_bits() as usize], 1, query, &|ray| {
-                visitors.first_ray + ray
-            });
-            for (index, packet) in bundle.iter_mut().enumerate() {
-                let (hit, distance) = inside.hits(index, query);
+            for packet in &mut inside.packets[count..bundles * bundle_packets::<S>()] {
+                packet.far = DEAD.into();
+            }
+            let outer_ray = |ray: usize| {
+                first_ray + set_bits(chosen).nth(ray / S::LANES).unwrap_or(0) * S::LANES + ray % S::LANES
+            };
+            inside.trace(&self.blases[record[BLAS].to_bits() as usize], bundles, query, &outer_ray);
+            for (inner, outer) in set_bits(chosen).enumerate() {
+                let ((hit, distance), packet, rays) =
+                    (inside.hits(inner, query), &mut packets[outer], &inside.packets[inner]);
                 let hit = if query == Query::Occluded { hit } else { hit & packet.in_range(distance) };
-                let taken = packet.record(
-                    query,
-                    hit,
-                    distance,
-                    [inside.packets[index].primitive, record[0].to_bits().into()],
-                );
+                let taken = packet.record(query, hit, distance, [rays.primitive, record[0].to_bits().into()]);
                 taken.set(&mut packet.instance, leaf.first as u32);
                 if query == Query::NearestOfCrowd {
-                    packet.mark_crowded(taken & inside.packets[index].is_crowded());
+                    packet.mark_crowded(taken & rays.is_crowded());
                 }
             }
         });
     }
+}
 
-    fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]) {
+impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
+    fn intersect_beam(
+        &mut self,
+        leaf: Leaf,
+        packets: &mut [RayPacket<S>],
+        BeamRays { beam, reached, .. }: BeamRays,
+    ) {
+        self.intersect_packets(leaf, packets, reached, &|_| S::ALL_LANES, beam.first * S::LANES);
+        vectorized!(
+            S,
+            if self.query == Query::Occluded {
+                beam.drop_finished(packets, reached)
+            } else {
+                beam.shorten(packets, reached)
+            }
+        );
+    }
+
+    fn intersect_bundle(
+        &mut self,
+        leaf: Leaf,
+        bundle: &mut [RayPacket<S>],
+        BundleRays { rays, first_ray, .. }: BundleRays,
+    ) {
+        let chosen =
+            set_bits(packet_flags::<S>(rays)).fold(0, |chosen, flag| chosen | 1 << (flag / S::LANES));
+        self.intersect_packets(leaf, bundle, chosen, &|packet| packet_bits::<S>(rays, packet), first_ray);
+    }
+
+    fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]) {
         let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
-        let mut sorted = std::mem::take(&mut inside.arrivals);
+        let mut sorted = std::mem::take(&mut inside.entering);
         sorted.clear();
-        sorted.extend(arrivals.iter().map(|(ray, leaf)| InstanceRay::new(instances, ray, leaf)));
+        sorted.extend(rays.iter().map(|(ray, leaf)| InstanceRay::new(instances, ray, leaf)));
         sorted.sort_unstable();
         for group in sorted.chunk_by(|a, b| a.blas == b.blas) {
             vectorized!(S, {
@@ -280,7 +316,7 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
                 }
             });
         }
-        inside.arrivals = sorted;
+        inside.entering = sorted;
     }
 
     fn memory(&self) -> (*const f32, usize) {

@@ -6,7 +6,7 @@ mod tree;
 
 pub use build::{Cells, SubtreeBuilder, packed_box};
 pub use traverse::{
-    BundleRays, Frustum, LeafIntersector, StreamRays, Traverser, Visits, enter_box, live_packets,
-    packet_flags,
+    BEAM_MARGIN, Beam, BeamRays, BundleRays, Footprint, Frustum, LeafIntersector, MOST_ROWS, PacketBits,
+    Pair, PairQueue, StreamRays, Traverser, Visits, enter_box, live_packets, packet_flags,
 };
 pub use tree::{Bvh, LEAF_WIDTH, Leaf};

@@ -1,6 +1,6 @@
 //! The finished BVH.
 
-use crate::math::Bounds;
+use crate::math::{Bounds, Vector, each_axis};
 use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Row, Simd};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -71,6 +71,15 @@ impl BvhNode {
     #[inline(always)]
     pub fn child(&self, lane: usize) -> Child {
         Child(self.children[lane])
+    }
+
+    /// One child's box, in every lane.
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, lane: usize) -> [Vector<S>; 2] {
+        [
+            each_axis!(axis => self.low[axis].0[lane].into()),
+            each_axis!(axis => self.high[axis].0[lane].into()),
+        ]
     }
 
     /// Each child, with the corners of its box.

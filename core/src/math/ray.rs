@@ -178,13 +178,24 @@ impl<S: Simd> RayPacket<S> {
         self.shift = -self.origin * self.inverse;
     }
 
+    /// The `shear` of rays that advance well along `axis`.
+    #[inline(always)]
+    pub fn shear_along(&self, axis: usize) -> [F32<S>; 2] {
+        let (axes, step) = (axes_from(axis), self.direction[axis].reciprocal());
+        [self.direction[axes[1]] * step, self.direction[axes[2]] * step]
+    }
+
     /// Has the prepared rays in `lanes`, or all of them, meet triangles along `axis`.
     #[inline(always)]
     pub fn permute_along(&mut self, axis: usize, lanes: Option<Mask<S>>) {
+        let (axes, step) = (axes_from(axis), self.inverse[axis]);
+        self.set_axis(axis, [self.direction[axes[1]] * step, self.direction[axes[2]] * step], lanes);
+    }
+
+    #[inline(always)]
+    pub fn set_axis(&mut self, axis: usize, shear: [F32<S>; 2], lanes: Option<Mask<S>>) {
         let axes = axes_from(axis);
         let origin = each_axis!(i => self.origin[axes[i]]);
-        let shear =
-            [self.direction[axes[1]] * self.inverse[axis], self.direction[axes[2]] * self.inverse[axis]];
         let Some(lanes) = lanes else {
             (self.axes, self.permuted_origin, self.shear) = (packed_axes(axis).into(), origin, shear);
             return;

@@ -10,8 +10,7 @@ use glam::{DAffine3, DMat3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// Vertices in one task.
-const SHARE: usize = 1 << 13;
+const VERTICES_PER_TASK: usize = 1 << 13;
 
 /// Some faces of a mesh, and their transform into rendering space.
 pub struct AttributeSource<'a> {
@@ -61,8 +60,9 @@ impl IndexedVectors {
                 let moved =
                     |face| indices(face).map_or(stand_in(face), |own| own.map(|index| index - low + first));
                 faces.extend(source.faces.clone().map(moved));
-                values
-                    .par_extend(own_values[window].par_iter().with_min_len(SHARE).map(|&value| lower(value)));
+                values.par_extend(
+                    own_values[window].par_iter().with_min_len(VERTICES_PER_TASK).map(|&value| lower(value)),
+                );
                 continue;
             }
             // A few faces of a large mesh get copies of their own corners.

@@ -92,9 +92,9 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for CrossingLister<'_, P> {
         });
     }
 
-    fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]) {
+    fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]) {
         vectorized!(S, {
-            for (ray, leaf) in arrivals.iter() {
+            for (ray, leaf) in rays.iter() {
                 self.meet(leaf, packets, 0, ray);
             }
         });

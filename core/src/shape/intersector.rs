@@ -1,9 +1,12 @@
 //! Brings rays and a leaf's primitives together, whichever way round fills the lanes better.
 
-use super::layout::{HEADER, MOST_ROWS};
+use super::layout::HEADER;
 use super::primitive::{Broadcast, PermutedRows, RayLanes, Shape};
 use super::soup::{Soup, Tables};
-use crate::bvh::{BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, StreamRays, live_packets, packet_flags};
+use crate::bvh::{
+    Beam, BeamRays, BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, MOST_ROWS, PairQueue, StreamRays,
+    live_packets, packet_flags,
+};
 use crate::math::{
     BUNDLE_RAYS, BundleBits, HitId, Query, RayPacket, bundle_bits, bundle_packets, packet_bits,
 };
@@ -23,7 +26,7 @@ pub struct SoupIntersector<'a, P> {
 #[derive(Clone, Copy)]
 pub struct LeafTest<'a, P> {
     pub tables: Tables<'a>,
-    query: Query,
+    pub query: Query,
     primitive: PhantomData<P>,
 }
 
@@ -128,6 +131,18 @@ impl<'a, P: Shape> LeafTest<'a, P> {
 }
 
 impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
+    fn intersect_beam(&mut self, leaf: Leaf, packets: &mut [RayPacket<S>], mut rays: BeamRays) {
+        vectorized!(S, self.test.queue_pairs::<S>(leaf, &mut rays));
+        if rays.pairs.is_due() {
+            self.finish_beam(packets, rays.beam, rays.pairs);
+        }
+    }
+
+    #[inline(never)]
+    fn finish_beam(&mut self, packets: &mut [RayPacket<S>], beam: &mut Beam, pairs: &mut PairQueue) {
+        vectorized!(S, self.test.test_pairs(packets, beam, pairs));
+    }
+
     fn intersect_bundle(
         &mut self,
         leaf: Leaf,
@@ -166,10 +181,10 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
         });
     }
 
-    fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]) {
+    fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]) {
         vectorized!(S, {
             let (test, candidates, mut count) = (self.test, &mut self.candidates, 0);
-            for (ray, leaf) in arrivals.iter() {
+            for (ray, leaf) in rays.iter() {
                 let candidate = test.filter(leaf, leaf.lanes(), packets, ray);
                 candidates[count % StreamRays::MOST] = candidate;
                 count += usize::from(candidate.lanes != 0);

@@ -6,7 +6,6 @@ use crate::simd::Row;
 
 /// Every record begins with the primitive's place in the order of declaration, and its material.
 pub const HEADER: usize = 2;
-pub const MOST_ROWS: usize = 18;
 
 /// Primitives on their way into a soup: a box and a fixed number of values for each.
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Each kind of primitive: how it is stored, bounded, hit and turned into a surface.
 
 mod attributes;
+mod beam_intersector;
 mod crossings;
 mod intersector;
 mod layout;
@@ -11,6 +12,7 @@ mod sphere;
 mod surface_hit;
 mod transformed;
 mod triangle;
+mod triangle_outline;
 mod unit_shapes;
 mod vast;
 

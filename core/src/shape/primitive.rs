@@ -3,7 +3,7 @@
 use super::layout::{LeafRows, SoupLayout};
 use super::soup::Soup;
 use super::surface_hit::{HitAttributes, SurfaceHit};
-use crate::bvh::Frustum;
+use crate::bvh::{Beam, Footprint, Frustum};
 use crate::math::{RayPacket, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32};
 use std::marker::PhantomData;
@@ -103,7 +103,7 @@ impl<'a, P> PermutedRows<'a, P> {
 impl<S: Simd, P: Shape> Values<S> for PermutedRows<'_, P> {
     #[inline(always)]
     fn get(self, index: usize) -> F32<S> {
-        // In this form, rows that are turned together share one multiplication.
+        // In this form, rows that are permuted together share one multiplication.
         let LeafRows { rows, count } = self.0;
         let (group, member) = P::permute(index, self.1);
         F32::load(&rows[group * count..][member * count..])
@@ -126,6 +126,20 @@ impl<S: Simd> Values<S> for &[F32<S>] {
     fn get(self, index: usize) -> F32<S> {
         self[index]
     }
+}
+
+/// Bounds on what some primitives hide from a beam's source.
+pub struct Outline<S: Simd> {
+    pub footprint: Footprint<S>,
+    pub edges: Option<[Edge<S>; 3]>,
+}
+
+/// A ray at `(u, v)` is inside if `normal . (u, v, 1)` is above `tolerance`, and outside if it is below
+/// minus that.
+#[derive(Clone, Copy)]
+pub struct Edge<S: Simd> {
+    pub normal: Vector<S>,
+    pub tolerance: F32<S>,
 }
 
 /// A hit is found in two parts, each written once for one ray against eight primitives and for
@@ -152,6 +166,13 @@ pub trait Shape: SoupLayout {
     fn distance<S: Simd>(record: impl Values<S>, rays: &RayLanes<S>) -> F32<S> {
         let [enter, leave] = Self::span(record, rays);
         enter.greater(0.0).select(enter, leave)
+    }
+
+    /// The primitives as a beam's source sees them. `None` if nothing is known beyond their box. Edges
+    /// are worth their time only for primitives that may be `large`.
+    #[inline(always)]
+    fn outline<S: Simd>(_rows: impl Values<S>, _beam: &Beam, _large: bool) -> Option<Outline<S>> {
+        None
     }
 
     /// Which primitives a frustum may touch.

@@ -2,10 +2,10 @@
 //! improvements for ray/sphere intersection", 2019).
 
 use super::layout::{HEADER, LoweredPrimitives, SoupLayout};
-use super::primitive::{RayLanes, Shape, ShapeKind, Values};
+use super::primitive::{Outline, RayLanes, Shape, ShapeKind, Values};
 use super::soup::Soup;
 use super::surface_hit::{HitAttributes, SurfaceHit};
-use crate::bvh::Frustum;
+use crate::bvh::{Beam, Frustum};
 use crate::math::{Bounds, UNIT_ROUNDOFF, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32};
 use glam::{DVec3, Vec3};
@@ -54,6 +54,13 @@ impl Shape for Sphere {
     fn span<S: Simd>(sphere: impl Values<S>, rays: &RayLanes<S>) -> [F32<S>; 2] {
         let (middle, half_squared) = chord(sphere, rays);
         [middle - half_squared.sqrt(), middle + half_squared.sqrt()]
+    }
+
+    #[inline(always)]
+    fn outline<S: Simd>(sphere: impl Values<S>, beam: &Beam, _: bool) -> Option<Outline<S>> {
+        let centre = each_axis!(i => sphere.get(beam.axes[i]));
+        let reach = (centre.abs() + sphere.get(3)).mul_add(4.0 * UNIT_ROUNDOFF, sphere.get(3));
+        Some(Outline { footprint: beam.footprint_of_box([centre - reach, centre + reach]), edges: None })
     }
 
     #[inline(always)]

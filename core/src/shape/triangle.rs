@@ -3,10 +3,11 @@
 //! worked out in double precision, so triangles that share a plane give the very same distance.
 
 use super::layout::{HEADER, LoweredPrimitives, SoupLayout};
-use super::primitive::{RayLanes, Shape, ShapeKind, Values};
+use super::primitive::{Outline, RayLanes, Shape, ShapeKind, Values};
 use super::soup::Soup;
 use super::surface_hit::{HitAttributes, SurfaceHit};
-use crate::bvh::{Frustum, Leaf};
+use super::triangle_outline::triangle_outline;
+use crate::bvh::{Beam, Frustum, Leaf};
 use crate::math::{Bounds, UNIT_ROUNDOFF, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32, vectorized};
 use glam::{DVec3, Vec3};
@@ -93,6 +94,11 @@ impl Shape for Triangle {
     fn span<S: Simd>(plane: impl Values<S>, rays: &RayLanes<S>) -> [F32<S>; 2] {
         let (distance, enters) = (Self::distance(plane, rays), plane.vector(0).dot(rays.direction).less(0.0));
         [distance.only(enters), distance.only(!enters)]
+    }
+
+    #[inline(always)]
+    fn outline<S: Simd>(rows: impl Values<S>, beam: &Beam, large: bool) -> Option<Outline<S>> {
+        Some(triangle_outline([corner_of(rows, 0), corner_of(rows, 1), corner_of(rows, 2)], beam, large))
     }
 
     /// Separating axes between the sheared triangle and the frustum's widest cross-section on it.

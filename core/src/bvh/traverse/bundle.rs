@@ -9,7 +9,7 @@ use super::slab;
 use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, BvhNode, Child, NODE_WIDTH};
-use crate::math::{BundleBits, RayPacket, Vector, bundle_bits, bundle_packets, each_axis};
+use crate::math::{BundleBits, RayPacket, Vector, bundle_bits, bundle_packets};
 use crate::simd::{F32, Mask, Simd, U32, set_bits};
 use std::hint::select_unpredictable;
 
@@ -135,8 +135,7 @@ fn rays_in_box<S: Simd>(
     bundle: &[RayPacket<S>],
     rays: BundleBits,
 ) -> BundleBits {
-    let low = each_axis!(axis => F32::splat(node.low[axis].0[lane]));
-    let high = each_axis!(axis => F32::splat(node.high[axis].0[lane]));
+    let [low, high] = node.corners(lane);
     let flags = packet_flags::<S>(rays);
     let (first, last) = (flags.trailing_zeros() as usize / S::LANES, flags.ilog2() as usize / S::LANES);
     let ends = inside(&bundle[first % bundle_packets::<S>()], first, [low, high])

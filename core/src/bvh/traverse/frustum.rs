@@ -28,7 +28,8 @@ use glam::Vec3;
 
 /// Covers the rounding in a side, relative to the coordinates that went into it. A corner is
 /// `origin + shear * depth`, twice over, and the shear itself has two roundings. A group's rays are
-/// within 77 degrees of their axis, so a shear is below 4.2 and multiplies a depth's error by that.
+/// within 76.3 degrees of their axis (54.7, and 21.6 from the first), so a shear is below 4.2. That
+/// makes two steps of up to four roundings each, times 4.2 where a depth's error is one of them.
 const MARGIN: f32 = 32.0 * UNIT_ROUNDOFF;
 
 /// Depth is `sign * p[axis] - start`. Side `i` lies at `base[i] + slope[i] * depth`; the sides are
@@ -54,7 +55,7 @@ pub struct ShearedPoints<S: Simd> {
 }
 
 impl Frustum {
-    /// Bounds some of a bundle's rays, inside `bounds`. They must be turned along `axis`, and all
+    /// Bounds some of a bundle's rays, inside `bounds`. They must be permuted along `axis`, and all
     /// advance along it in the direction of `sign`.
     #[inline(always)]
     pub fn around<S: Simd>(

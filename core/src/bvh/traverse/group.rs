@@ -1,9 +1,9 @@
 //! Sorts a bundle's rays into groups that travel together.
 
 use super::frustum::Frustum;
-use super::rays::live_rays;
+use super::rays::packet_flags;
 use crate::math::{BUNDLE_RAYS, BundleBits, RayPacket, bundle_bits, packet_bits};
-use crate::simd::{Mask, Simd};
+use crate::simd::{Mask, Simd, set_bits};
 use glam::Vec3;
 
 /// Fewer rays than this are not worth a frustum.
@@ -20,15 +20,16 @@ pub struct RayGroup {
     pub frustum: Option<Frustum>,
 }
 
-/// Prepares bundle number `index`, and appends its groups. A mirror's edge, for one, makes two.
+/// Prepares the `live` rays of bundle number `index`, and appends their groups. A mirror's edge, for
+/// one, makes two. Packets that have none of them are left alone.
 #[inline(always)]
 pub fn divide<S: Simd>(
     index: usize,
     bundle: &mut [RayPacket<S>],
+    live: BundleBits,
     bounds: [Vec3; 2],
     groups: &mut Vec<RayGroup>,
 ) {
-    let live = live_rays(bundle);
     let mut rest = live;
     while rest != 0 {
         let sample = rest.trailing_zeros() as usize % BUNDLE_RAYS;
@@ -39,15 +40,15 @@ pub fn divide<S: Simd>(
         }
         rays &= rest;
         let (together, axis) = (rays.count_ones() >= FEWEST_RAYS, direction.abs().max_position());
-        if together && rays == live {
-            for packet in &mut *bundle {
+        if rest == live {
+            for flag in set_bits(packet_flags::<S>(live)) {
+                let packet = &mut bundle[flag / S::LANES];
                 packet.prepare();
-                packet.permute_along(axis, None);
-            }
-        } else if rest == live {
-            for packet in &mut *bundle {
-                packet.prepare();
-                packet.permute_each();
+                if together && rays == live {
+                    packet.permute_along(axis, None)
+                } else {
+                    packet.permute_each()
+                }
             }
         }
         if !together {

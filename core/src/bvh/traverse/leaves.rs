@@ -1,9 +1,12 @@
 //! What a walk asks of the primitives that it reaches.
 
+use super::beam::{Beam, PacketBits};
 use super::frustum::Frustum;
+use super::pairs::PairQueue;
+use super::rays::live_rays;
 use crate::bvh::tree::{Child, Leaf};
-use crate::math::{BundleBits, RayPacket};
-use crate::simd::Simd;
+use crate::math::{BundleBits, RayPacket, bundle_packets};
+use crate::simd::{Simd, set_bits, vectorized};
 
 /// The rays of a bundle that have reached a leaf together.
 #[derive(Clone, Copy)]
@@ -13,6 +16,13 @@ pub struct BundleRays<'a> {
     /// The number in the batch of the bundle's first ray.
     pub first_ray: usize,
     pub frustum: Option<&'a Frustum>,
+}
+
+/// The packets of a beam that have reached a leaf.
+pub struct BeamRays<'a> {
+    pub beam: &'a mut Beam,
+    pub reached: PacketBits,
+    pub pairs: &'a mut PairQueue,
 }
 
 /// Rays that have each reached a leaf.
@@ -35,11 +45,34 @@ impl StreamRays<'_> {
 
 /// The primitives under a tree.
 pub trait LeafIntersector<S: Simd> {
+    /// Tests some of a beam's packets against one leaf, or leaves that in the queue of pairs.
+    fn intersect_beam(
+        &mut self,
+        leaf: Leaf,
+        packets: &mut [RayPacket<S>],
+        BeamRays { beam, reached, .. }: BeamRays,
+    ) {
+        for (index, bundle) in packets.chunks_exact_mut(bundle_packets::<S>()).enumerate() {
+            let first = index * bundle_packets::<S>();
+            let own = set_bits(reached >> first).take_while(|&packet| packet < bundle.len());
+            let whole =
+                own.fold(0, |rays, packet| rays | BundleBits::from(S::ALL_LANES) << (packet * S::LANES));
+            if whole != 0 {
+                let (rays, first_ray) =
+                    (whole & vectorized!(S, live_rays(bundle)), (beam.first + first) * S::LANES);
+                self.intersect_bundle(leaf, bundle, BundleRays { rays, first_ray, frustum: None });
+            }
+        }
+    }
+
+    /// Tests the pairs that are left in the queue.
+    fn finish_beam(&mut self, _packets: &mut [RayPacket<S>], _beam: &mut Beam, _pairs: &mut PairQueue) {}
+
     /// Tests some of a bundle's rays against one leaf.
     fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut [RayPacket<S>], visitors: BundleRays);
 
     /// Tests each ray against the leaf that it has reached.
-    fn intersect_stream(&mut self, arrivals: StreamRays, packets: &mut [RayPacket<S>]);
+    fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]);
 
     /// Whether there are so few that a stream never pays.
     fn are_few(&self) -> bool;

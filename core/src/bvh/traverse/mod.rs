@@ -1,19 +1,27 @@
-//! Walks a tree with a batch of rays. Rays that travel together go down as a bundle, for as long
-//! as enough of them agree; the others, and the bundle's strays, go down in a stream.
+//! Walks a tree with a batch of rays. Packets that share a source go down as a beam. Other rays that
+//! travel together go down as a bundle, for as long as enough of them agree. The rest, and the strays
+//! of those two, go down in a stream.
 
+mod beam;
+mod beam_walk;
 mod bundle;
+mod footprint;
 mod frustum;
 mod group;
 mod leaves;
 mod memory;
+mod pairs;
 mod rays;
 mod slab;
 mod stream;
 mod traverser;
 mod visits;
 
+pub use beam::{BEAM_MARGIN, Beam, PacketBits};
+pub use footprint::Footprint;
 pub use frustum::Frustum;
-pub use leaves::{BundleRays, LeafIntersector, StreamRays};
+pub use leaves::{BeamRays, BundleRays, LeafIntersector, StreamRays};
+pub use pairs::{MOST_ROWS, Pair, PairQueue};
 pub use rays::{live_packets, packet_flags};
 pub use slab::enter as enter_box;
 pub use traverser::Traverser;

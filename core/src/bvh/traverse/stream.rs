@@ -101,9 +101,18 @@ impl Stream {
         }
     }
 
+    /// Has a packet's `rays`, which count from `first_ray`, wait to enter `child` at these distances.
+    #[inline(always)]
+    pub fn admit_later<S: Simd>(&mut self, first_ray: usize, rays: Mask<S>, entry: F32<S>, child: Child) {
+        self.waiting.make_room(S::LANES);
+        let (numbers, place) = (U32::<S>::lane_numbers() + first_ray as u32, self.waiting.pairs.count);
+        let order = self.waiting.pairs.append(rays.bits(), numbers, child.0.into());
+        entry.permute(order).store(&mut self.waiting.distances[place..]);
+    }
+
     #[inline(always)]
     pub fn pending(&self) -> usize {
-        self.at_nodes.count + self.at_leaves.count
+        self.at_nodes.count + self.at_leaves.count + self.waiting.pairs.count
     }
 
     /// Walks every admitted ray to its end.
@@ -120,19 +129,19 @@ impl Stream {
         vectorized!(S, {
             loop {
                 if self.at_leaves.count >= CHUNK || (self.at_nodes.count == 0 && self.at_leaves.count > 0) {
-                    let arrivals = self.at_leaves.take();
+                    let taken = self.at_leaves.take();
                     if let Some(visits) = visits {
-                        count(visits, nodes, arrivals);
+                        count(visits, nodes, taken);
                     }
-                    intersector.intersect_stream(arrivals, packets);
+                    intersector.intersect_stream(taken, packets);
                     continue;
                 }
                 if self.at_nodes.count > 0 {
-                    let arrivals = self.at_nodes.take();
+                    let taken = self.at_nodes.take();
                     if let Some(visits) = visits {
-                        count(visits, nodes, arrivals);
+                        count(visits, nodes, taken);
                     }
-                    find_children(nodes, packets, arrivals, &mut self.tested, &mut self.found);
+                    find_children(nodes, packets, taken, &mut self.tested, &mut self.found);
                 } else if self.waiting.pairs.count > 0 {
                     std::mem::swap(&mut self.found, &mut self.waiting);
                     horizon = review(&mut self.found, packets);
@@ -192,11 +201,11 @@ impl Default for Tested {
 fn find_children<S: Simd>(
     nodes: &[BvhNode],
     packets: &[RayPacket<S>],
-    arrivals: StreamRays,
+    taken: StreamRays,
     tested: &mut Tested,
     found: &mut Entries,
 ) {
-    let pairs = arrivals.rays.iter().zip(arrivals.children).zip(0..CHUNK);
+    let pairs = taken.rays.iter().zip(taken.children).zip(0..CHUNK);
     for ((&ray, &child), index) in pairs.clone() {
         let (node, packet, lane) =
             (&nodes[child as usize], &packets[ray as usize / S::LANES], ray as usize % S::LANES);
@@ -246,8 +255,8 @@ fn review<S: Simd>(entries: &mut Entries, packets: &[RayPacket<S>]) -> f32 {
 }
 
 #[cold]
-fn count(visits: &mut Visits, nodes: &[BvhNode], arrivals: StreamRays) {
-    for (&ray, &child) in arrivals.rays.iter().zip(arrivals.children) {
+fn count(visits: &mut Visits, nodes: &[BvhNode], taken: StreamRays) {
+    for (&ray, &child) in taken.rays.iter().zip(taken.children) {
         let leaf = Child(child).is_leaf().then(|| Child(child).leaf());
         let boxes = || nodes[child as usize].children.iter().filter(|&&child| child != Child::NONE.0).count();
         visits.count_ray(ray as usize, leaf);

@@ -1,5 +1,7 @@
 //! Chooses a walk for each group of rays.
 
+use super::beam::{BEAM_PACKETS, Beam, PacketBits};
+use super::beam_walk::{BeamJob, BeamTraversal};
 use super::bundle::{BundleJob, BundleTraversal};
 use super::group::{self, RayGroup};
 use super::leaves::LeafIntersector;
@@ -8,12 +10,15 @@ use super::rays::live_rays;
 use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, Child};
-use crate::math::{BUNDLE_RAYS, RayPacket, bundle_packets};
+use crate::math::{BUNDLE_RAYS, RayPacket, bundle_bits, bundle_packets};
 use crate::simd::{Simd, set_bits, vectorized};
 use glam::Vec3;
 
 /// Even rays with no frustum share the top of the tree, if there are this many.
 const FEWEST_SCATTERED: u32 = 24;
+
+/// How far to look on after a packet that starts no beam.
+const SKIPPED_PACKETS: u32 = 8;
 
 /// The stream runs once it has this many pairs.
 const MOST_PENDING: usize = 2048;
@@ -21,7 +26,11 @@ const MOST_PENDING: usize = 2048;
 /// One thread's working memory for walks.
 #[derive(Default)]
 pub struct Traverser {
+    /// The first `beam_count` are in use.
+    beams: Vec<Beam>,
+    beam_count: usize,
     groups: Vec<RayGroup>,
+    beam: Box<BeamTraversal>,
     bundle: BundleTraversal,
     stream: Stream,
     pub visits: Option<Visits>,
@@ -31,9 +40,40 @@ impl Traverser {
     /// Readies rays for walks through any trees inside `bounds`.
     pub fn prepare<S: Simd>(&mut self, packets: &mut [RayPacket<S>], bounds: [Vec3; 2]) {
         self.groups.clear();
+        self.beam_count = 0;
         vectorized!(S, {
-            for (index, bundle) in packets.chunks_exact_mut(bundle_packets::<S>()).enumerate() {
-                group::divide(index, bundle, bounds, &mut self.groups);
+            for (window, packets) in packets.chunks_mut(BEAM_PACKETS).enumerate() {
+                let mut left = 0;
+                for (index, packet) in packets.iter().enumerate() {
+                    left |= PacketBits::from(packet.live().any()) << index;
+                }
+                let mut candidates = left;
+                while candidates.count_ones() as usize > bundle_packets::<S>() {
+                    self.beams.resize_with(self.beams.len().max(self.beam_count + 1), Beam::default);
+                    let beam = &mut self.beams[self.beam_count];
+                    if beam.gather(packets, candidates, bounds) {
+                        (beam.first, self.beam_count) = (window * BEAM_PACKETS, self.beam_count + 1);
+                        (left, candidates) = (left & !beam.live, candidates & !beam.live);
+                    } else {
+                        // The pilot's neighbours are likely to do no better.
+                        candidates &= (PacketBits::MAX << SKIPPED_PACKETS) << candidates.trailing_zeros();
+                    }
+                }
+                for (index, bundle) in packets.chunks_exact_mut(bundle_packets::<S>()).enumerate() {
+                    let (own, mut live) = (left >> (index * bundle_packets::<S>()), 0);
+                    for (place, packet) in
+                        bundle.iter().enumerate().filter(|(place, _)| own >> place & 1 == 1)
+                    {
+                        live |= bundle_bits(packet.live(), place);
+                    }
+                    group::divide(
+                        window * BEAM_PACKETS / bundle_packets::<S>() + index,
+                        bundle,
+                        live,
+                        bounds,
+                        &mut self.groups,
+                    );
+                }
             }
         });
     }
@@ -66,10 +106,21 @@ impl Traverser {
         intersector: &mut dyn LeafIntersector<S>,
         packets: &mut [RayPacket<S>],
     ) {
-        let Self { groups, bundle: traverse, stream, visits } = self;
+        let Self { beams, beam_count, groups, beam: walk, bundle: traverse, stream, visits } = self;
         let (few, memory) = (intersector.are_few(), ChildMemory::of(tree, intersector));
         vectorized!(S, {
-            for (index, RayGroup { bundle, rays, frustum }) in groups.iter().enumerate() {
+            for beam in &mut beams[..*beam_count] {
+                let own = beam.first..packets.len().min(beam.first + BEAM_PACKETS);
+                walk.run(
+                    &BeamJob { tree, few, memory },
+                    beam,
+                    &mut packets[own],
+                    intersector,
+                    stream,
+                    visits,
+                );
+            }
+            for RayGroup { bundle, rays, frustum } in &*groups {
                 let (bundle, first_ray) = (
                     &mut packets[bundle * bundle_packets::<S>()..][..bundle_packets::<S>()],
                     bundle * BUNDLE_RAYS,
@@ -81,9 +132,12 @@ impl Traverser {
                     let job = BundleJob { tree, frustum: frustum.as_ref(), few, memory, first_ray };
                     traverse.run(&job, bundle, rays, intersector, stream, visits);
                 }
-                if stream.pending() > MOST_PENDING || (index + 1 == groups.len() && stream.pending() > 0) {
+                if stream.pending() > MOST_PENDING {
                     stream.run(&tree.nodes, memory, intersector, packets, visits);
                 }
+            }
+            if stream.pending() > 0 {
+                stream.run(&tree.nodes, memory, intersector, packets, visits);
             }
         });
     }

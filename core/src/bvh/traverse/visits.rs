@@ -1,9 +1,10 @@
 //! Counts of the work that walks do.
 
+use super::beam::PacketBits;
 use super::rays::live_packets;
 use crate::bvh::tree::Leaf;
-use crate::math::BundleBits;
-use crate::simd::{Simd, set_bits};
+use crate::math::{BundleBits, RayPacket};
+use crate::simd::{Simd, set_bits, vectorized};
 
 /// What walks have visited. Counting is off unless a `Traverser` has one of these.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +42,20 @@ impl Visits {
     pub(super) fn count_lanes(&mut self, busy: usize, lanes: usize) {
         self.busy_lanes += busy as u64;
         self.lanes += lanes as u64;
+    }
+
+    #[cold]
+    pub(super) fn count_beam<S: Simd>(
+        &mut self,
+        first: usize,
+        reached: PacketBits,
+        packets: &[RayPacket<S>],
+        leaf: Option<Leaf>,
+    ) {
+        for index in set_bits(reached) {
+            let rays = vectorized!(S, packets[index].live().bits());
+            self.count_bundle::<S>((first + index) * S::LANES, rays.into(), leaf);
+        }
     }
 
     #[cold]
