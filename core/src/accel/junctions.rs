@@ -7,7 +7,7 @@
 use super::structure::Accel;
 use super::tlas::{InstanceRay, InstanceRays};
 use crate::bvh::{BundleRays, Leaf, LeafIntersector, StreamRays, Traverser};
-use crate::math::{DEAD, HitId, MISS, RayPacket, Vector};
+use crate::math::{DEAD, HitId, MISS, RayPacket, Vector, crowding_margin};
 use crate::shape::{Crossings, ShapeKind, Soup, SurfaceHit};
 use crate::simd::{Simd, set_bits, vectorized};
 use glam::Vec3;
@@ -167,8 +167,9 @@ impl<S: Simd> Junctions<S> {
         packets.clone_into(probes);
         vectorized!(S, {
             for probe in &mut *probes {
-                probe.far =
-                    probe.is_crowded().select(probe.far + probe.crowding_margin(probe.far), DEAD.into());
+                probe.far = probe
+                    .is_crowded()
+                    .select(probe.far + crowding_margin(probe.origin, probe.far), DEAD.into());
             }
         });
         traverser.prepare(probes, accel.bounds);

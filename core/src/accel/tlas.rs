@@ -4,7 +4,8 @@
 use super::blas::Blas;
 use super::csg::CsgIntersector;
 use crate::bvh::{
-    BeamRays, BundleRays, Leaf, LeafIntersector, PacketBits, StreamRays, Traverser, Visits, packet_flags,
+    BeamRays, BundleRays, Leaf, LeafIntersector, ListRays, PacketBits, StreamRays, Traverser, Visits,
+    packet_flags,
 };
 use crate::math::{
     BUNDLE_RAYS, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector, bundle_packets, packet_bits,
@@ -213,8 +214,37 @@ impl<S: Simd> InstanceRays<S> {
 }
 
 impl<S: Simd> TlasIntersector<'_, S> {
+    /// Takes rays that have all reached instances of one BLAS through them.
+    fn intersect_each(&mut self, group: &[InstanceRay], packets: &mut [RayPacket<S>]) {
+        let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
+        vectorized!(S, {
+            let bundles = inside.enter_each(instances, group, packets);
+            let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
+            inside.trace(&self.blases[group[0].blas as usize], bundles, query, &outer_ray);
+            for (index, members) in group.chunks(S::LANES).enumerate() {
+                let (hit, distance) = inside.hits(index, query);
+                for lane in set_bits(hit.bits()) {
+                    let InstanceRay { instance: slot, ray, .. } = members[lane];
+                    let (packet, to) = (&mut packets[ray as usize / S::LANES], ray as usize % S::LANES);
+                    let inner = &inside.packets[index];
+                    let id =
+                        HitId { primitive: inner.primitive[lane], order: instances.header(slot as usize)[0] };
+                    if query == Query::Occluded {
+                        packet.far[to] = DEAD;
+                    } else if packet.record_lane(query, to, distance[lane], id) {
+                        packet.instance[to] = slot;
+                        if query == Query::NearestOfCrowd {
+                            packet
+                                .mark_crowded(Mask::from_bits((inner.is_crowded().bits() >> lane & 1) << to));
+                        }
+                    }
+                }
+            }
+        });
+    }
+
     /// Takes some `packets`, each with the lanes that `lanes` gives, through one instance.
-    fn intersect_packets(
+    fn intersect_chosen(
         &mut self,
         leaf: Leaf,
         packets: &mut [RayPacket<S>],
@@ -259,7 +289,7 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
         packets: &mut [RayPacket<S>],
         BeamRays { beam, reached, .. }: BeamRays,
     ) {
-        self.intersect_packets(leaf, packets, reached, &|_| S::ALL_LANES, beam.first * S::LANES);
+        self.intersect_chosen(leaf, packets, reached, &|_| S::ALL_LANES, beam.first * S::LANES);
         vectorized!(
             S,
             if self.query == Query::Occluded {
@@ -278,45 +308,36 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
     ) {
         let chosen =
             set_bits(packet_flags::<S>(rays)).fold(0, |chosen, flag| chosen | 1 << (flag / S::LANES));
-        self.intersect_packets(leaf, bundle, chosen, &|packet| packet_bits::<S>(rays, packet), first_ray);
+        self.intersect_chosen(leaf, bundle, chosen, &|packet| packet_bits::<S>(rays, packet), first_ray);
+    }
+
+    fn intersect_list(
+        &mut self,
+        leaf: Leaf,
+        ListRays { numbers, count, table }: ListRays,
+        packets: &mut [RayPacket<S>],
+        _: &mut Vec<u32>,
+    ) {
+        let mut group = std::mem::take(&mut self.inside.entering);
+        group.clear();
+        group
+            .extend(numbers[..count].iter().map(|&ray| InstanceRay::new(self.instances, ray as usize, leaf)));
+        self.intersect_each(&group, packets);
+        for ray in group.iter().map(|member| member.ray as usize) {
+            table.set_far(ray, packets[ray / S::LANES].far[ray % S::LANES]);
+        }
+        self.inside.entering = group;
     }
 
     fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]) {
-        let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
-        let mut sorted = std::mem::take(&mut inside.entering);
+        let (instances, mut sorted) = (self.instances, std::mem::take(&mut self.inside.entering));
         sorted.clear();
         sorted.extend(rays.iter().map(|(ray, leaf)| InstanceRay::new(instances, ray, leaf)));
         sorted.sort_unstable();
         for group in sorted.chunk_by(|a, b| a.blas == b.blas) {
-            vectorized!(S, {
-                let bundles = inside.enter_each(instances, group, packets);
-                let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
-                inside.trace(&self.blases[group[0].blas as usize], bundles, query, &outer_ray);
-                for (index, members) in group.chunks(S::LANES).enumerate() {
-                    let (hit, distance) = inside.hits(index, query);
-                    for lane in set_bits(hit.bits()) {
-                        let InstanceRay { instance: slot, ray, .. } = members[lane];
-                        let (packet, to) = (&mut packets[ray as usize / S::LANES], ray as usize % S::LANES);
-                        let inner = &inside.packets[index];
-                        let id = HitId {
-                            primitive: inner.primitive[lane],
-                            order: instances.header(slot as usize)[0],
-                        };
-                        if query == Query::Occluded {
-                            packet.far[to] = DEAD;
-                        } else if packet.record_lane(query, to, distance[lane], id) {
-                            packet.instance[to] = slot;
-                            if query == Query::NearestOfCrowd {
-                                packet.mark_crowded(Mask::from_bits(
-                                    (inner.is_crowded().bits() >> lane & 1) << to,
-                                ));
-                            }
-                        }
-                    }
-                }
-            });
+            self.intersect_each(group, packets);
         }
-        inside.entering = sorted;
+        self.inside.entering = sorted;
     }
 
     fn memory(&self) -> (*const f32, usize) {

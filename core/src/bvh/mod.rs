@@ -6,7 +6,8 @@ mod tree;
 
 pub use build::{Cells, SubtreeBuilder, packed_box};
 pub use traverse::{
-    BEAM_MARGIN, Beam, BeamRays, BundleRays, Footprint, Frustum, LeafIntersector, MOST_ROWS, PacketBits,
-    Pair, PairQueue, StreamRays, Traverser, Visits, enter_box, live_packets, packet_flags,
+    BEAM_MARGIN, BareRays, Beam, BeamRays, BundleRays, Footprint, Frustum, LeafIntersector, ListRays,
+    MOST_ROWS, PacketBits, Pair, PairQueue, ScatteredPacket, StreamRays, Traverser, Visits, enter_box,
+    live_packets, packet_flags,
 };
 pub use tree::{Bvh, LEAF_WIDTH, Leaf};

@@ -3,7 +3,7 @@
 use crate::math::{Bounds, Vector, each_axis};
 use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Row, Simd};
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 /// The most children of a node, and the most primitives in a leaf. Each is tested a register at a
 /// time, so either may be anything from 2 to `ROW_WIDTH`, whatever the width of a packet.
@@ -117,6 +117,15 @@ impl Bvh {
     /// The boxes of the root's children.
     pub fn top_boxes(&self) -> impl Iterator<Item = Bounds> {
         self.nodes[0].boxes().map(|(_, [low, high])| Bounds { low: low.as_dvec3(), high: high.as_dvec3() })
+    }
+
+    /// The root's children that have more than this share of its area.
+    #[inline(always)]
+    pub fn large_children<S: Simd>(&self, share: f32) -> Mask<S> {
+        let (root, whole) = (&self.nodes[0], self.bounds[1] - self.bounds[0]);
+        let sides = each_axis!(i => F32::from(root.high[i]) - root.low[i]);
+        let half_area = sides[0].mul_add(sides[1] + sides[2], sides[1] * sides[2]);
+        half_area.greater(whole.dot(whole.yzx()) * share)
     }
 
     /// The number of nodes and leaves that a random line through `bounds` is expected to visit.

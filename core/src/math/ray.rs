@@ -24,7 +24,7 @@ pub const MISS: u32 = u32::MAX;
 /// Half the spacing of single-precision numbers near 1: the unit of every error bound here.
 pub const UNIT_ROUNDOFF: f32 = f32::EPSILON / 2.0;
 /// Distances this close, relative to their size, are the same distance.
-const TIE: f32 = 4.0 * UNIT_ROUNDOFF;
+pub const TIE: f32 = 4.0 * UNIT_ROUNDOFF;
 /// Surfaces this far apart along a ray, relative to its coordinates, may be at one place. It is some
 /// hundred times any shape's error, to allow for rays that meet them at a slant.
 const CROWDED: f32 = 4096.0 * UNIT_ROUNDOFF;
@@ -153,7 +153,7 @@ impl<S: Simd> RayPacket<S> {
         self.has_hit().set(&mut self.far, self.nearest.abs());
     }
 
-    /// The lanes whose hit has another surface within [`RayPacket::crowding_margin`].
+    /// The lanes whose hit has another surface within the [`crowding_margin`].
     #[inline(always)]
     pub fn is_crowded(&self) -> Mask<S> {
         self.nearest.less(0.0)
@@ -164,17 +164,10 @@ impl<S: Simd> RayPacket<S> {
         self.nearest = lanes.select(-self.nearest.abs(), self.nearest);
     }
 
-    #[inline(always)]
-    pub fn crowding_margin(&self, distance: F32<S>) -> F32<S> {
-        (self.origin.abs().largest() + distance + 1.0) * CROWDED
-    }
-
     /// Works out what the box test needs.
     #[inline(always)]
     pub fn prepare(&mut self) {
-        // A finite inverse keeps 0 x infinity out of the box test.
-        let size = self.direction.abs();
-        self.inverse = each_axis!(i => size[i].max(1e-18).times_sign(self.direction[i]).reciprocal());
+        self.inverse = inverse_of(self.direction);
         self.shift = -self.origin * self.inverse;
     }
 
@@ -251,7 +244,7 @@ impl<S: Simd> RayPacket<S> {
             wins = hit & (distance.less(self.far * (1.0 - TIE)) | earlier);
             wins.set(&mut self.far, distance);
         } else {
-            let (present, beyond) = (self.nearest.abs(), distance + self.crowding_margin(distance));
+            let (present, beyond) = (self.nearest.abs(), distance + crowding_margin(self.origin, distance));
             wins = hit & distance.less(present * earlier.select(F32::splat(1.0 + TIE), (1.0 - TIE).into()));
             wins.set(&mut self.nearest, distance);
             self.far = wins.select(beyond.min(self.far), self.far);
@@ -282,6 +275,17 @@ impl<S: Simd> RayPacket<S> {
         }
         wins
     }
+}
+
+#[inline(always)]
+pub fn crowding_margin<S: Simd>(origin: Vector<S>, distance: F32<S>) -> F32<S> {
+    (origin.abs().largest() + distance + 1.0) * CROWDED
+}
+
+/// `1 / direction`, kept finite so that no box test meets zero times infinity.
+#[inline(always)]
+pub fn inverse_of<S: Simd>(direction: Vector<S>) -> Vector<S> {
+    each_axis!(i => direction[i].abs().max(1e-18).times_sign(direction[i]).reciprocal())
 }
 
 /// The lanes where `distance` is in front, and no further than `far`.

@@ -2,10 +2,11 @@
 
 use super::layout::HEADER;
 use super::primitive::{Broadcast, PermutedRows, RayLanes, Shape};
+use super::scattered_intersector::ReadyLeaf;
 use super::soup::{Soup, Tables};
 use crate::bvh::{
-    Beam, BeamRays, BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, MOST_ROWS, PairQueue, StreamRays,
-    live_packets, packet_flags,
+    Beam, BeamRays, BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, ListRays, MOST_ROWS, PairQueue,
+    ScatteredPacket, StreamRays, live_packets, packet_flags,
 };
 use crate::math::{
     BUNDLE_RAYS, BundleBits, HitId, Query, RayPacket, bundle_bits, bundle_packets, packet_bits,
@@ -179,6 +180,30 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
                 test.settle(candidate, bundle);
             }
         });
+    }
+
+    fn takes_whole_packets(&self) -> bool {
+        true
+    }
+
+    fn intersect_packets(
+        &mut self,
+        leaf: Leaf,
+        scattered: &[ScatteredPacket],
+        packets: &mut [RayPacket<S>],
+        doubts: &mut Vec<u32>,
+    ) {
+        vectorized!(S, ReadyLeaf::new::<S>(self.test, leaf).intersect_packets(scattered, packets, doubts));
+    }
+
+    fn intersect_list(
+        &mut self,
+        leaf: Leaf,
+        rays: ListRays,
+        packets: &mut [RayPacket<S>],
+        doubts: &mut Vec<u32>,
+    ) {
+        vectorized!(S, ReadyLeaf::new::<S>(self.test, leaf).intersect_list(rays, packets, doubts));
     }
 
     fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]) {

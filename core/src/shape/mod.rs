@@ -5,7 +5,9 @@ mod beam_intersector;
 mod crossings;
 mod intersector;
 mod layout;
+mod polygons;
 mod primitive;
+mod scattered_intersector;
 mod soup;
 mod spans;
 mod sphere;
@@ -37,8 +39,9 @@ use intersector::SoupIntersector;
 use primitive::Shape;
 use transformed::{InstanceLayout, Transformed};
 
-/// Up to this many shapes are tested a packet at a time, each under its own box.
+/// Up to this many shapes are always tested a packet at a time. Curved ones each get their own box.
 const FEW: usize = 8;
+const FEW_TRIANGLES: usize = 32;
 
 /// Evaluates an expression with `$primitive` naming the type of a [`ShapeKind`].
 macro_rules! with_shape {
@@ -79,9 +82,8 @@ impl ShapeSet {
         source: &dyn PrimitiveSource,
         attributes: &[AttributeSource],
     ) -> Self {
-        // Triangles never count as few: a packet meets one only when its rays share an axis.
-        let few = kind != ShapeKind::Triangle && source.count() <= FEW;
-        let leaf_size = if few { 1 } else { LEAF_WIDTH };
+        let few = source.count() <= if kind == ShapeKind::Triangle { FEW_TRIANGLES } else { FEW };
+        let leaf_size = if few && kind != ShapeKind::Triangle { 1 } else { LEAF_WIDTH };
         let soup = match kind {
             ShapeKind::Triangle => {
                 let (soup, attributes) = rayon::join(

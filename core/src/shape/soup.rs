@@ -3,7 +3,7 @@
 use super::attributes::VertexAttributes;
 use super::layout::{HEADER, LeafRows, LoweredPrimitives, SoupLayout};
 use crate::bvh::{Bvh, Cells, LEAF_WIDTH, Leaf, SubtreeBuilder};
-use crate::simd::{F32, ROW_WIDTH, Simd, U32, gather_rows};
+use crate::simd::{F32, Mask, ROW_WIDTH, Simd, U32, gather_rows};
 use rayon::prelude::*;
 
 /// Primitives that can be lowered in any order, on any thread.
@@ -138,6 +138,13 @@ impl<'a> Tables<'a> {
             rows: &self.rows[first..first + ROW_WIDTH * (P::ROWS + 3)],
             count: (leaf.count - 1) % LEAF_WIDTH + 1,
         }
+    }
+
+    /// The first row of the record of each primitive in a leaf. Spare lanes get some other's.
+    #[inline(always)]
+    pub(super) fn leaf_records<S: Simd>(self, leaf: Leaf) -> [F32<S>; ROW_WIDTH] {
+        let slots = U32::lane_numbers().only(Mask::first(leaf.count)) + leaf.first as u32;
+        F32::gather_unlike(self.records, slots, self.record_size, 0)
     }
 
     /// The header, then the values that `P::span` reads.

@@ -270,6 +270,13 @@ impl<S: Simd> F32<S> {
             }
             return rows;
         }
+        Self::gather_unlike(table, starts, stride, offset)
+    }
+
+    /// The same, for places that are seldom all one.
+    #[inline(always)]
+    pub fn gather_unlike(table: &[f32], starts: U32<S>, stride: usize, offset: usize) -> [Self; ROW_WIDTH] {
+        let mut rows = [Self::default(); ROW_WIDTH];
         for (lane, row) in rows.iter_mut().enumerate() {
             let mut halves = [[0.0; ROW_WIDTH]; 2];
             for (half, values) in halves[..S::LANES / ROW_WIDTH].iter_mut().enumerate() {

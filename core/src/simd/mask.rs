@@ -18,6 +18,12 @@ impl<S: Simd> Mask<S> {
         Self(S::mask_from_bits(bits))
     }
 
+    /// The first `count` lanes, or all of them.
+    #[inline(always)]
+    pub fn first(count: usize) -> Self {
+        Self::from_bits(((1u32 << count.min(S::LANES)) - 1) as LaneBits)
+    }
+
     /// Just this lane.
     #[inline(always)]
     pub fn lane(lane: usize) -> Self {

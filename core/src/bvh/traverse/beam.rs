@@ -27,6 +27,8 @@ pub const BEAM_MARGIN: f32 = 32.0 * UNIT_ROUNDOFF;
 const LEAST_ADVANCE: f32 = 0.25;
 /// How far a ray may stray from the model, as a share of the distance between the pilot and its partner.
 const TOLERANCE: f32 = 1.0 / 32.0;
+/// And at most by this angle. More would blur small shapes' outlines.
+const MOST_STRAY: f32 = 1.0 / 8192.0;
 /// Fewer rays than this do as well in bundles.
 const FEWEST_RAYS: usize = 96;
 
@@ -157,10 +159,10 @@ impl Beam {
         self.is_diverging = apart <= turned * size && offset.dot(tilt) >= 0.0;
         let tolerance = if self.is_diverging {
             self.spread = Linear(offset.dot(tilt) / (turned * turned), 1.0);
-            apart * TOLERANCE + size * BEAM_MARGIN
+            (apart * TOLERANCE).min(size * MOST_STRAY) + size * BEAM_MARGIN
         } else {
             self.spread = Linear(1.0, offset.dot(tilt) / (apart * apart));
-            turned * TOLERANCE + BEAM_MARGIN
+            (turned * TOLERANCE).min(MOST_STRAY) + BEAM_MARGIN
         };
         (apart + turned > 0.0).then_some(tolerance)
     }

@@ -77,7 +77,12 @@ impl BeamTraversal {
                 }
                 let RayPacket { inverse, shift, far, .. } = packets[index];
                 let (entry, rays) = slab::enter(parent.corners(lane), inverse, shift, far);
-                stream.admit_later((beam.first + index) * S::LANES, rays, entry, child);
+                stream.admit_later(
+                    U32::lane_numbers() + ((beam.first + index) * S::LANES) as u32,
+                    rays,
+                    entry,
+                    child,
+                );
             }
             prepared |= reached & larger;
             let reached = reached & !larger;

@@ -21,7 +21,7 @@ const STEP_COST: usize = 90;
 
 pub struct BundleJob<'a> {
     pub tree: &'a Bvh,
-    pub frustum: Option<&'a Frustum>,
+    pub frustum: &'a Frustum,
     /// Keeps every ray out of the stream.
     pub few: bool,
     pub(super) memory: ChildMemory,
@@ -56,23 +56,18 @@ impl BundleTraversal {
         self.stack.resize(self.stack.len().max((job.tree.depth + 1) * NODE_WIDTH), PendingChild::default());
         let (mut child, mut rays, mut top) = (Child(0), rays, 0);
         loop {
-            if !child.is_node() && !job.few && job.frustum.is_none() {
-                stream.admit::<S>(job.first_ray, rays, child);
-            } else if !child.is_node() {
+            if !child.is_node() {
                 if let Some(visits) = visits {
                     visits.count_bundle::<S>(job.first_ray, rays, Some(child.leaf()));
                 }
                 intersector.intersect_bundle(
                     child.leaf(),
                     bundle,
-                    BundleRays { rays, first_ray: job.first_ray, frustum: job.frustum },
+                    BundleRays { rays, first_ray: job.first_ray, frustum: Some(job.frustum) },
                 );
             } else {
                 let node = &job.tree.nodes[child.0 as usize];
-                let (depth, reached) = match job.frustum {
-                    Some(frustum) => frustum.enter::<S::Narrow>(node),
-                    None => (F32::default(), !Mask::default()),
-                };
+                let (depth, reached) = job.frustum.enter::<S::Narrow>(node);
                 let reached = reached & node.used();
                 let together = reached.count() * (live_packets::<S>(rays) * PACKET_COST + BOX_COST);
                 let apart = rays.count_ones() as usize * STEP_COST;

@@ -16,12 +16,11 @@ const LEAST_AGREEMENT: f32 = 0.93;
 pub struct RayGroup {
     pub bundle: usize,
     pub rays: BundleBits,
-    /// `None` for the rays that go their own ways.
-    pub frustum: Option<Frustum>,
+    pub frustum: Frustum,
 }
 
 /// Prepares the `live` rays of bundle number `index`, and appends their groups. A mirror's edge, for
-/// one, makes two. Packets that have none of them are left alone.
+/// one, makes two. Packets that have none of them are left alone. Returns the rays that are in no group.
 #[inline(always)]
 pub fn divide<S: Simd>(
     index: usize,
@@ -29,7 +28,7 @@ pub fn divide<S: Simd>(
     live: BundleBits,
     bounds: [Vec3; 2],
     groups: &mut Vec<RayGroup>,
-) {
+) -> BundleBits {
     let mut rest = live;
     while rest != 0 {
         let sample = rest.trailing_zeros() as usize % BUNDLE_RAYS;
@@ -39,7 +38,8 @@ pub fn divide<S: Simd>(
             rays |= bundle_bits(packet.direction.dot(direction).greater(LEAST_AGREEMENT), index);
         }
         rays &= rest;
-        let (together, axis) = (rays.count_ones() >= FEWEST_RAYS, direction.abs().max_position());
+        let (together, axis) =
+            (rays.count_ones() >= crate::tune(6, 12.0) as u32, direction.abs().max_position());
         if rest == live {
             for flag in set_bits(packet_flags::<S>(live)) {
                 let packet = &mut bundle[flag / S::LANES];
@@ -52,7 +52,7 @@ pub fn divide<S: Simd>(
             }
         }
         if !together {
-            return groups.push(RayGroup { bundle: index, rays: rest, frustum: None });
+            break;
         }
         if rays != live {
             for (index, packet) in bundle.iter_mut().enumerate() {
@@ -60,7 +60,8 @@ pub fn divide<S: Simd>(
             }
         }
         let frustum = Frustum::around(bundle, rays, axis, 1f32.copysign(direction[axis]), bounds);
-        groups.push(RayGroup { bundle: index, rays, frustum: Some(frustum) });
+        groups.push(RayGroup { bundle: index, rays, frustum });
         rest &= !rays;
     }
+    rest
 }

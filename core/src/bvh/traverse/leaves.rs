@@ -3,6 +3,7 @@
 use super::beam::{Beam, PacketBits};
 use super::frustum::Frustum;
 use super::pairs::PairQueue;
+use super::ray_table::{ListRays, ScatteredPacket};
 use super::rays::live_rays;
 use crate::bvh::tree::{Child, Leaf};
 use crate::math::{BundleBits, RayPacket, bundle_packets};
@@ -70,6 +71,36 @@ pub trait LeafIntersector<S: Simd> {
 
     /// Tests some of a bundle's rays against one leaf.
     fn intersect_bundle(&mut self, leaf: Leaf, bundle: &mut [RayPacket<S>], visitors: BundleRays);
+
+    /// Whether [`LeafIntersector::intersect_packets`] is quick even for rays that miss the leaf's box.
+    fn takes_whole_packets(&self) -> bool {
+        false
+    }
+
+    /// Tests all the `scattered` rays against one leaf. Those that it cannot settle go in `doubts`.
+    fn intersect_packets(
+        &mut self,
+        _leaf: Leaf,
+        _scattered: &[ScatteredPacket],
+        _packets: &mut [RayPacket<S>],
+        _doubts: &mut Vec<u32>,
+    ) {
+        unreachable!("it does not take whole packets")
+    }
+
+    /// Tests a list of rays against one leaf. Those that it cannot settle go in `doubts`.
+    fn intersect_list(
+        &mut self,
+        leaf: Leaf,
+        rays: ListRays,
+        packets: &mut [RayPacket<S>],
+        _doubts: &mut Vec<u32>,
+    ) {
+        let children = [Child::from_leaf(leaf).0; StreamRays::MOST];
+        for rays in rays.numbers[..rays.count].chunks(StreamRays::MOST) {
+            self.intersect_stream(StreamRays { rays, children: &children }, packets);
+        }
+    }
 
     /// Tests each ray against the leaf that it has reached.
     fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]);

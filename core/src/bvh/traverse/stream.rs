@@ -101,11 +101,21 @@ impl Stream {
         }
     }
 
-    /// Has a packet's `rays`, which count from `first_ray`, wait to enter `child` at these distances.
     #[inline(always)]
-    pub fn admit_later<S: Simd>(&mut self, first_ray: usize, rays: Mask<S>, entry: F32<S>, child: Child) {
+    pub fn admit_to_leaf(&mut self, rays: impl ExactSizeIterator<Item = u32>, leaf: Child) {
+        let list = &mut self.at_leaves;
+        list.make_room(rays.len());
+        for ray in rays {
+            (list.rays[list.count], list.children[list.count]) = (ray, leaf.0);
+            list.count += 1;
+        }
+    }
+
+    /// Has the `rays` with some of these `numbers` wait to enter `child` at these distances.
+    #[inline(always)]
+    pub fn admit_later<S: Simd>(&mut self, numbers: U32<S>, rays: Mask<S>, entry: F32<S>, child: Child) {
         self.waiting.make_room(S::LANES);
-        let (numbers, place) = (U32::<S>::lane_numbers() + first_ray as u32, self.waiting.pairs.count);
+        let place = self.waiting.pairs.count;
         let order = self.waiting.pairs.append(rays.bits(), numbers, child.0.into());
         entry.permute(order).store(&mut self.waiting.distances[place..]);
     }
@@ -236,7 +246,7 @@ fn review<S: Simd>(entries: &mut Entries, packets: &[RayPacket<S>]) -> f32 {
     let Entries { pairs, distances } = entries;
     let (count, mut total) = (std::mem::take(&mut pairs.count), F32::<S>::default());
     for first in (0..count).step_by(S::LANES) {
-        let listed: Mask<S> = U32::lane_numbers().less((count - first) as u32);
+        let listed: Mask<S> = Mask::first(count - first);
         let (rays, children) =
             (U32::<S>::load(&pairs.rays[first..]).only(listed), U32::load(&pairs.children[first..]));
         let (entered, mut far) = (F32::<S>::load(&distances[first..]), F32::default());

@@ -5,17 +5,16 @@ use super::beam_walk::{BeamJob, BeamTraversal};
 use super::bundle::{BundleJob, BundleTraversal};
 use super::group::{self, RayGroup};
 use super::leaves::LeafIntersector;
+use super::lists::ListTraversal;
 use super::memory::ChildMemory;
-use super::rays::live_rays;
+use super::ray_table::ScatteredPacket;
+use super::rays::{live_rays, packet_flags};
 use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, Child};
-use crate::math::{BUNDLE_RAYS, RayPacket, bundle_bits, bundle_packets};
+use crate::math::{BUNDLE_RAYS, RayPacket, bundle_bits, bundle_packets, packet_bits};
 use crate::simd::{Simd, set_bits, vectorized};
 use glam::Vec3;
-
-/// Even rays with no frustum share the top of the tree, if there are this many.
-const FEWEST_SCATTERED: u32 = 24;
 
 /// How far to look on after a packet that starts no beam.
 const SKIPPED_PACKETS: u32 = 8;
@@ -30,6 +29,8 @@ pub struct Traverser {
     beams: Vec<Beam>,
     beam_count: usize,
     groups: Vec<RayGroup>,
+    scattered: Vec<ScatteredPacket>,
+    lists: ListTraversal,
     beam: Box<BeamTraversal>,
     bundle: BundleTraversal,
     stream: Stream,
@@ -40,6 +41,7 @@ impl Traverser {
     /// Readies rays for walks through any trees inside `bounds`.
     pub fn prepare<S: Simd>(&mut self, packets: &mut [RayPacket<S>], bounds: [Vec3; 2]) {
         self.groups.clear();
+        self.scattered.clear();
         self.beam_count = 0;
         vectorized!(S, {
             for (window, packets) in packets.chunks_mut(BEAM_PACKETS).enumerate() {
@@ -66,13 +68,15 @@ impl Traverser {
                     {
                         live |= bundle_bits(packet.live(), place);
                     }
-                    group::divide(
-                        window * BEAM_PACKETS / bundle_packets::<S>() + index,
-                        bundle,
-                        live,
-                        bounds,
-                        &mut self.groups,
-                    );
+                    let index = window * BEAM_PACKETS / bundle_packets::<S>() + index;
+                    let rest = group::divide(index, bundle, live, bounds, &mut self.groups);
+                    for flag in set_bits(packet_flags::<S>(rest)) {
+                        let (index, lanes) = (
+                            index * bundle_packets::<S>() + flag / S::LANES,
+                            packet_bits::<S>(rest, flag / S::LANES),
+                        );
+                        self.scattered.push(ScatteredPacket { index: index as u32, lanes });
+                    }
                 }
             }
         });
@@ -80,7 +84,7 @@ impl Traverser {
 
     /// Whether any ray between those of the first prepared bundle could reach a leaf.
     pub fn may_reach_leaf<S: Simd>(&self, tree: &Bvh) -> bool {
-        let [RayGroup { frustum: Some(frustum), .. }] = &self.groups[..] else { return true };
+        let ([RayGroup { frustum, .. }], []) = (&self.groups[..], &self.scattered[..]) else { return true };
         vectorized!(S, {
             // Giving up when the stack is full only costs a trace that finds nothing.
             let (mut stack, mut top) = ([Child(0); 64], 1);
@@ -106,39 +110,54 @@ impl Traverser {
         intersector: &mut dyn LeafIntersector<S>,
         packets: &mut [RayPacket<S>],
     ) {
-        let Self { beams, beam_count, groups, beam: walk, bundle: traverse, stream, visits } = self;
+        let Self {
+            beams,
+            beam_count,
+            groups,
+            scattered,
+            lists,
+            beam: walk,
+            bundle: traverse,
+            stream,
+            visits,
+        } = self;
         let (few, memory) = (intersector.are_few(), ChildMemory::of(tree, intersector));
-        vectorized!(S, {
-            for beam in &mut beams[..*beam_count] {
-                let own = beam.first..packets.len().min(beam.first + BEAM_PACKETS);
-                walk.run(
-                    &BeamJob { tree, few, memory },
-                    beam,
-                    &mut packets[own],
-                    intersector,
-                    stream,
-                    visits,
-                );
-            }
-            for RayGroup { bundle, rays, frustum } in &*groups {
-                let (bundle, first_ray) = (
-                    &mut packets[bundle * bundle_packets::<S>()..][..bundle_packets::<S>()],
-                    bundle * BUNDLE_RAYS,
-                );
-                let rays = rays & live_rays(bundle);
-                if frustum.is_none() && !few && rays.count_ones() < FEWEST_SCATTERED {
-                    stream.admit::<S>(first_ray, rays, Child(0));
-                } else if rays != 0 {
-                    let job = BundleJob { tree, frustum: frustum.as_ref(), few, memory, first_ray };
-                    traverse.run(&job, bundle, rays, intersector, stream, visits);
+        if *beam_count > 0 {
+            vectorized!(S, {
+                for beam in &mut beams[..*beam_count] {
+                    let own = beam.first..packets.len().min(beam.first + BEAM_PACKETS);
+                    walk.run(
+                        &BeamJob { tree, few, memory },
+                        beam,
+                        &mut packets[own],
+                        intersector,
+                        stream,
+                        visits,
+                    );
                 }
-                if stream.pending() > MOST_PENDING {
-                    stream.run(&tree.nodes, memory, intersector, packets, visits);
+            });
+        }
+        if !groups.is_empty() {
+            vectorized!(S, {
+                for RayGroup { bundle, rays, frustum } in &*groups {
+                    let (own, first_ray) = (bundle * bundle_packets::<S>(), bundle * BUNDLE_RAYS);
+                    let bundle = &mut packets[own..][..bundle_packets::<S>()];
+                    let rays = rays & live_rays(bundle);
+                    if rays != 0 {
+                        let job = BundleJob { tree, frustum, few, memory, first_ray };
+                        traverse.run(&job, bundle, rays, intersector, stream, visits);
+                    }
+                    if stream.pending() > MOST_PENDING {
+                        stream.run(&tree.nodes, memory, intersector, packets, visits);
+                    }
                 }
-            }
-            if stream.pending() > 0 {
-                stream.run(&tree.nodes, memory, intersector, packets, visits);
-            }
-        });
+            });
+        }
+        if !scattered.is_empty() {
+            vectorized!(S, lists.run(tree, scattered, packets, intersector, stream, visits));
+        }
+        if stream.pending() > 0 {
+            stream.run(&tree.nodes, memory, intersector, packets, visits);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Counts of the work that walks do.
 
 use super::beam::PacketBits;
+use super::ray_table::ScatteredPacket;
 use super::rays::live_packets;
 use crate::bvh::tree::Leaf;
 use crate::math::{BundleBits, RayPacket};
@@ -42,6 +43,19 @@ impl Visits {
     pub(super) fn count_lanes(&mut self, busy: usize, lanes: usize) {
         self.busy_lanes += busy as u64;
         self.lanes += lanes as u64;
+    }
+
+    #[cold]
+    pub(super) fn count_scattered<S: Simd>(&mut self, scattered: &[ScatteredPacket], leaf: Option<Leaf>) {
+        for packet in scattered {
+            self.count_bundle::<S>(packet.index as usize * S::LANES, packet.lanes.into(), leaf);
+        }
+    }
+
+    #[cold]
+    pub(super) fn count_list<S: Simd>(&mut self, rays: &[u32], leaf: Option<Leaf>) {
+        rays.iter().for_each(|&ray| self.count_ray(ray as usize, leaf));
+        self.count_lanes(rays.len(), rays.len().next_multiple_of(S::LANES));
     }
 
     #[cold]

@@ -1,0 +1,171 @@
+//! The walk for scattered rays near the top of a tree, where many of them reach each box. Each child
+//! gets a list of its rays, which are gathered into full packets again (after Wald and others, "SIMD
+//! ray stream tracing", 2007). A list that has become short goes on in the stream.
+
+use super::leaves::LeafIntersector;
+use super::ray_table::{ListRays, RayTable, ScatteredPacket};
+use super::slab;
+use super::stream::Stream;
+use super::visits::Visits;
+use crate::bvh::tree::{Bvh, BvhNode, Child, NODE_WIDTH};
+use crate::math::{RayPacket, Vector, inverse_of};
+use crate::simd::{F32, LaneBits, Mask, Simd, U32, set_bits};
+
+/// Some rays, and a child that they enter.
+#[derive(Clone, Copy)]
+struct List {
+    child: Child,
+    first: usize,
+    count: usize,
+    /// The end of the room that it and its siblings have.
+    end: usize,
+}
+
+#[derive(Default)]
+pub struct ListTraversal {
+    table: RayTable,
+    /// The lists' rays, and where each enters its box.
+    rays: Vec<u32>,
+    distances: Vec<f32>,
+    pending: Vec<List>,
+    doubts: Vec<u32>,
+}
+
+impl ListTraversal {
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        tree: &Bvh,
+        scattered: &[ScatteredPacket],
+        packets: &mut [RayPacket<S>],
+        intersector: &mut dyn LeafIntersector<S>,
+        stream: &mut Stream,
+        visits: &mut Option<Visits>,
+    ) {
+        // A leaf that most rays would reach is not worth a list.
+        let root = &tree.nodes[0];
+        let mut children = root.used::<S::Narrow>().bits();
+        if let Some(visits) = visits {
+            visits.count_scattered::<S>(scattered, None);
+        }
+        if intersector.takes_whole_packets() {
+            let large = if intersector.are_few() {
+                children
+            } else {
+                tree.large_children::<S::Narrow>(crate::tune(3, 0.4)).bits()
+            };
+            for lane in set_bits(children & large).filter(|&lane| root.child(lane).is_leaf()) {
+                if let Some(visits) = visits {
+                    visits.count_scattered::<S>(scattered, Some(root.child(lane).leaf()));
+                }
+                intersector.intersect_packets(root.child(lane).leaf(), scattered, packets, &mut self.doubts);
+                stream.admit_to_leaf(self.doubts.drain(..), root.child(lane));
+                children &= !(1 << lane);
+            }
+        }
+        if children == 0 {
+            return;
+        }
+        let mut lists = self.open::<S>(root, 0, scattered.len() * S::LANES);
+        for &ScatteredPacket { index, lanes } in scattered {
+            let RayPacket { inverse, shift, far, .. } = packets[index as usize];
+            let numbers = U32::lane_numbers() + index * S::LANES as u32;
+            self.sort_into(
+                &mut lists,
+                (root, children),
+                numbers,
+                Mask::from_bits(lanes),
+                [inverse, shift],
+                far,
+            );
+        }
+        self.close::<S>(lists, children, stream);
+        if !self.pending.is_empty() {
+            self.table.fill(scattered, packets);
+        }
+        while let Some(List { child, first, count, end }) = self.pending.pop() {
+            if let Some(visits) = visits {
+                visits
+                    .count_list::<S>(&self.rays[first..first + count], child.is_leaf().then(|| child.leaf()));
+            }
+            if !child.is_node() {
+                let rays = ListRays { numbers: &self.rays[first..], count, table: &mut self.table };
+                intersector.intersect_list(child.leaf(), rays, packets, &mut self.doubts);
+                stream.admit_to_leaf(self.doubts.drain(..), child);
+                continue;
+            }
+            let node = &tree.nodes[child.0 as usize];
+            let (children, mut lists) = (node.used::<S::Narrow>().bits(), self.open::<S>(node, end, count));
+            for place in (0..count).step_by(S::LANES) {
+                let (numbers, rays) = self.table.gather::<S>(&self.rays[first + place..], count - place);
+                let inverse = inverse_of(rays.direction);
+                let slabs = [inverse, -rays.origin * inverse];
+                self.sort_into(&mut lists, (node, children), numbers, rays.far.greater(0.0), slabs, rays.far);
+            }
+            self.close::<S>(lists, children, stream);
+        }
+    }
+
+    /// Begins an empty list for each of a node's children, with room for `most` rays.
+    #[inline(always)]
+    fn open<S: Simd>(&mut self, node: &BvhNode, first: usize, most: usize) -> [List; NODE_WIDTH] {
+        // An odd number of cache lines, so that the lists do not compete for the same ones.
+        let room = (most + S::LANES).next_multiple_of(32) + 16;
+        let end = first + NODE_WIDTH * room;
+        if self.rays.len() < end {
+            self.rays.resize(end, 0);
+            self.distances.resize(end, 0.0);
+        }
+        std::array::from_fn(|lane| List {
+            child: node.child(lane),
+            first: first + lane * room,
+            count: 0,
+            end,
+        })
+    }
+
+    /// Adds a packet's `live` rays to the lists of the children that they enter.
+    #[inline(always)]
+    fn sort_into<S: Simd>(
+        &mut self,
+        lists: &mut [List; NODE_WIDTH],
+        (node, children): (&BvhNode, LaneBits),
+        numbers: U32<S>,
+        live: Mask<S>,
+        [inverse, shift]: [Vector<S>; 2],
+        far: F32<S>,
+    ) {
+        let rays = &mut self.rays[..];
+        let distances = &mut self.distances[..rays.len()];
+        for lane in set_bits(children) {
+            let (entry, enters) = slab::enter(node.corners(lane % NODE_WIDTH), inverse, shift, far);
+            let (list, order) = (&mut lists[lane % NODE_WIDTH], U32::packing((enters & live).bits()));
+            numbers.permute(order).store(&mut rays[list.first + list.count..]);
+            entry.permute(order).store(&mut distances[list.first + list.count..]);
+            list.count += (enters & live).count();
+        }
+    }
+
+    /// Stacks the long lists, leaves on top, and sends the others to the stream.
+    #[inline(always)]
+    fn close<S: Simd>(&mut self, lists: [List; NODE_WIDTH], children: LaneBits, stream: &mut Stream) {
+        let first = self.pending.len();
+        for lane in set_bits(children) {
+            let list = lists[lane % NODE_WIDTH];
+            if list.count as f32
+                >= if list.child.is_node() { crate::tune(4, 24.0) } else { crate::tune(5, 24.0) }
+            {
+                self.pending.push(list);
+                continue;
+            }
+            for place in (0..list.count).step_by(S::LANES) {
+                let (numbers, entry) = (
+                    U32::<S>::load(&self.rays[list.first + place..]),
+                    F32::load(&self.distances[list.first + place..]),
+                );
+                stream.admit_later(numbers, Mask::first(list.count - place), entry, list.child);
+            }
+        }
+        self.pending[first..].sort_unstable_by_key(|list| (list.child.is_leaf(), list.count));
+    }
+}
