@@ -41,7 +41,7 @@ impl<S: Simd> Reflectance<S> for WeightedBsdfs<'_, S> {
 impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
     fn advance(&mut self, wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>) {
         let (view, mis) = (wavefront.view, Mis::of(wavefront.view));
-        let lights = wavefront.world.light_sampler(view.integrator);
+        let lights = wavefront.world.light_sampler(view);
         wavefront.find_points();
         wavefront.record_aovs(film);
         wavefront.each_escape(
@@ -140,7 +140,7 @@ impl<S: Simd> PathIntegrator<S> {
                         shadowing,
                         bsdfs,
                         #[inline(always)]
-                        |points, sampler| lights.sample(group, &points.hit, sampler),
+                        |points, sampler| lights.sample(group, &points.hit, points.is_clear(), sampler),
                     );
                 }
             }
@@ -157,8 +157,8 @@ impl<S: Simd> PathIntegrator<S> {
                 |points, sampler| {
                     let (choice, point) =
                         (sampler.bits(Dimension::Choice(group))[0], sampler.pair(Dimension::Light(group)));
-                    let is_clear = points.pbr.transmission.largest().greater(0.0);
-                    let light = environment.sample(choice, point, points.hit.shading_normal, is_clear);
+                    let light =
+                        environment.sample(choice, point, points.hit.shading_normal, points.is_clear());
                     (points.hit.spawn_origin(light.wi), light)
                 },
             );

@@ -22,3 +22,11 @@ pub struct ShadingPoints<S: Simd> {
     pub from_behind: Mask<S>,
     pub pbr: PbrParams<S>,
 }
+
+impl<S: Simd> ShadingPoints<S> {
+    /// The lanes that let some light through.
+    #[inline(always)]
+    pub fn is_clear(&self) -> Mask<S> {
+        self.pbr.transmission.largest().greater(0.0)
+    }
+}

@@ -229,7 +229,7 @@ fn keep_mirror_side<S: Simd>(
     incoming: Vector<S>,
     direction: Vector<S>,
 ) -> Vector<S> {
-    (points.material.is_two_sided() | points.pbr.transmission.largest().greater(0.0))
+    (points.material.is_two_sided() | points.is_clear())
         .select(points.hit.keep_side(incoming, direction, Mask::default()), direction)
 }
 

@@ -1,5 +1,6 @@
 //! Lights, and how they are sampled, eight points at a time.
 
+mod clusters;
 mod environment;
 mod record;
 mod sampler;

@@ -37,6 +37,8 @@ record! {
         spot_offset: f32,
         /// For a shape, its place in the order of declaration.
         order: u32,
+        /// Its share of its group's power.
+        chance: f32,
     }
 }
 

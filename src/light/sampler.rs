@@ -1,15 +1,16 @@
 //! The lights of a physical render, in groups. Each hit takes one light from each group, so a
 //! thousand lights cost about what one does.
 
+use super::clusters::LightClusters;
 use super::record::{LightParams, LightRecord, LightSample, kind};
-use crate::sampling::{Dimension, DiscreteDistribution, Sampler};
+use crate::sampling::{Dimension, Sampler};
 use octaray_core::math::{MISS, RayPacket, Vector};
 use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{F32, Mask, RecordTable, Simd, set_bits};
 
 struct LightGroup {
     lights: RecordTable<LightRecord>,
-    choice: DiscreteDistribution,
+    clusters: LightClusters,
 }
 
 pub struct LightSampler {
@@ -23,33 +24,32 @@ pub struct LightSampler {
 }
 
 impl LightSampler {
-    /// Up to `most_groups` lights get a group each. `size` is the scene's.
-    pub fn new(lights: Vec<LightRecord>, most_groups: usize, size: f32) -> Self {
+    /// Lights with no area get a group each if there are at most `most_alone[0]` of them, and likewise
+    /// those that have one. `size` is the scene's.
+    pub fn new(lights: Vec<LightRecord>, most_alone: [usize; 2], size: f32) -> Self {
         let has_targets = lights.iter().any(|light| light.kind == kind::SPHERE);
-        let has_points = lights.iter().any(|light| !light.has_area());
-        let mut groups: Vec<Vec<LightRecord>> = Vec::new();
-        if lights.len() <= most_groups {
-            groups.extend(lights.into_iter().map(|light| vec![light]));
-        } else {
-            // The strengths of lights that fade and lights that do not are hard to compare.
-            let (steady, fading) =
-                lights.into_iter().partition(|light| matches!(light.kind, kind::POINT | kind::DISTANT));
-            groups
-                .extend([steady, fading].into_iter().filter(|lights: &Vec<LightRecord>| !lights.is_empty()));
+        let (areas, points): (Vec<_>, Vec<_>) = lights.into_iter().partition(LightRecord::has_area);
+        let has_points = !points.is_empty();
+        let mut groups = Vec::new();
+        for (mut lights, most_alone) in [points, areas].into_iter().zip(most_alone) {
+            let each = if lights.len() <= most_alone { 1 } else { lights.len() };
+            groups.extend(lights.chunks_mut(each).map(|lights| {
+                let clusters = LightClusters::new(lights, size / 4.0);
+                for (index, light) in lights.iter_mut().enumerate() {
+                    light.chance = clusters.by_power.pmf(index);
+                }
+                LightGroup { clusters, lights: RecordTable::new(lights.to_vec()) }
+            }));
         }
         let mut shapes = Vec::new();
-        for (group, lights) in groups.iter().enumerate() {
+        for (group, LightGroup { lights, .. }) in groups.iter().enumerate() {
             for (place, light) in lights.iter().enumerate().filter(|(_, light)| light.order != MISS) {
                 let primitives = if light.kind == kind::QUAD { 2 } else { 1 };
                 shapes.extend((0..primitives).map(|offset| (light.order + offset, group, place)));
             }
         }
         shapes.sort_unstable();
-        let groups = groups.into_iter().map(|lights| {
-            let weights: Vec<f64> = lights.iter().map(|light| light.strength(size / 4.0)).collect();
-            LightGroup { choice: DiscreteDistribution::new(&weights), lights: RecordTable::new(lights) }
-        });
-        Self { groups: groups.collect(), shapes, has_targets, has_points }
+        Self { groups, shapes, has_targets, has_points }
     }
 
     pub fn group_count(&self) -> usize {
@@ -73,14 +73,20 @@ impl LightSampler {
         &self,
         group: usize,
         hit: &SurfaceHit<S>,
+        is_clear: Mask<S>,
         sampler: Sampler<S>,
     ) -> (Vector<S>, LightSample<S>) {
-        let (LightGroup { lights, choice }, point) =
+        let (LightGroup { lights, clusters }, point) =
             (&self.groups[group], sampler.pair(Dimension::Light(group)));
         if let [light] = &lights[..] {
             return LightParams::splat(light).sample(light.kind, hit, point);
         }
-        let chosen = choice.sample(sampler.bits(Dimension::Choice(group))[0]);
+        let (chosen, chance) = clusters.choose(
+            hit.position,
+            hit.shading_normal,
+            is_clear,
+            sampler.bits(Dimension::Choice(group)),
+        );
         let (params, mut left) = (LightParams::gather(lights, chosen), S::ALL_LANES);
         let (mut origin, mut sample) = (Vector::default(), LightSample::default());
         while let Some(lane) = set_bits(left).next() {
@@ -90,17 +96,18 @@ impl LightSampler {
             same.set(&mut sample, found.1);
             left &= !same.bits();
         }
-        let mut chances = F32::default();
-        for lane in 0..S::LANES {
-            chances[lane] = choice.pmf(chosen[lane] as usize);
-        }
+        // Any weights that add up to one are right, so MIS uses a chance that a bounce can know too.
         (
             origin,
-            LightSample { colour: sample.colour * chances.reciprocal(), pdf: sample.pdf * chances, ..sample },
+            LightSample {
+                colour: sample.colour * chance.reciprocal(),
+                pdf: sample.pdf * params.chance,
+                ..sample
+            },
         )
     }
 
-    /// The pdf with which aiming at lights would have chosen each of these rays, which have hit
+    /// The pdf that MIS takes aiming at lights to have for each of these rays, which have hit
     /// something that glows. Zero if it is never aimed at.
     #[inline(always)]
     pub fn pdf<S: Simd>(&self, packet: &RayPacket<S>, lanes: Mask<S>) -> F32<S> {
@@ -108,13 +115,13 @@ impl LightSampler {
         for lane in set_bits(lanes.bits()) {
             if let Ok(found) = self.shapes.binary_search_by_key(&packet.order[lane], |shape| shape.0) {
                 let (_, group, place) = self.shapes[found];
-                let LightGroup { lights, choice } = &self.groups[group];
+                let lights = &self.groups[group].lights;
                 let pdf = lights[place].pdf(
                     packet.origin.lane(lane),
                     packet.direction.lane(lane),
                     packet.far[lane],
                 );
-                pdfs[lane] = pdf * choice.pmf(place);
+                pdfs[lane] = pdf * lights[place].chance;
             }
         }
         pdfs

@@ -6,7 +6,7 @@ use crate::texture::{MipMap, PerImage, TextureIds, TextureTable};
 use glam::Vec3;
 use octaray_core::math::Vector;
 use octaray_core::shape::HitAttributes;
-use octaray_core::simd::{F32, Mask, ROW_WIDTH, RecordTable, Simd, U32, gather_rows};
+use octaray_core::simd::{F32, Mask, ROW_WIDTH, RecordTable, Simd, U32};
 use rayon::prelude::*;
 
 /// What any material in the table uses. The rest costs nothing.
@@ -118,11 +118,7 @@ impl MaterialTable {
     ) -> [Vector<S>; TextureSlot::COUNT] {
         let mut texels = [Vector::from(1.0); TextureSlot::COUNT];
         if self.uses.textures {
-            let rows = gather_rows::<S, { TextureSlot::COUNT.div_ceil(ROW_WIDTH) }>(
-                self.texture_ids.words(),
-                ids,
-                TextureSlot::COUNT,
-            );
+            let rows = self.texture_ids.gather::<S, { TextureSlot::COUNT.div_ceil(ROW_WIDTH) }>(ids);
             for (texel, texture) in texels.iter_mut().zip(rows.as_flattened()) {
                 *texel = self.textures.look_up(texture.to_bits(), live, attributes, width, gamma);
             }

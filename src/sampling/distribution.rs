@@ -1,6 +1,7 @@
 //! A discrete distribution: picks one of many things, in proportion to their weights.
 
-use octaray_core::simd::{MOST_LANES, Simd, U32};
+use octaray_core::simd::{F32, MOST_LANES, Simd, U32};
+use std::ops::Range;
 
 const WHOLE: f64 = (1u64 << 32) as f64;
 
@@ -22,9 +23,37 @@ impl DiscreteDistribution {
         Self(starts.collect())
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The first number that picks any of some things, and how many do.
+    #[inline(always)]
+    fn stretch(&self, things: Range<usize>) -> (u64, u64) {
+        let start = u64::from(self.0[things.start]);
+        (start, self.0.get(things.end).map_or(1 << 32, |&end| end.into()) - start)
+    }
+
+    #[inline(always)]
     pub fn pmf(&self, index: usize) -> f32 {
-        let end = self.0.get(index + 1).map_or(WHOLE, |&end| end.into());
-        ((end - f64::from(self.0[index])) / WHOLE) as f32
+        self.stretch(index..index + 1).1 as f32 / WHOLE as f32
+    }
+
+    /// Picks one of each lane's own things, and gives the chance of that among them.
+    #[inline(always)]
+    pub fn sample_within<S: Simd>(
+        &self,
+        mut bits: U32<S>,
+        things: impl Fn(usize) -> Range<usize>,
+    ) -> (U32<S>, F32<S>) {
+        let mut shares = F32::default();
+        for lane in 0..S::LANES {
+            let (start, length) = self.stretch(things(lane));
+            (bits[lane], shares[lane]) =
+                ((start + ((u64::from(bits[lane]) * length) >> 32)) as u32, length as f32 / WHOLE as f32);
+        }
+        let chosen = self.sample(bits);
+        (chosen, F32::from_fn(|lane| self.pmf(chosen[lane] as usize)) / shares)
     }
 
     /// A binary search for each lane, in step, so that their loads overlap.

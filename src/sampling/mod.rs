@@ -7,5 +7,5 @@ mod warp;
 
 pub use distribution::DiscreteDistribution;
 pub use pixel::PixelPattern;
-pub use sampler::{Dimension, Sampler, pixel_keys};
+pub use sampler::{Dimension, Sampler, pixel_keys, to_unit};
 pub use warp::{cone, cosine_hemisphere, disk};

@@ -1,5 +1,5 @@
-//! Hashes, and Sobol's first two dimensions shuffled and scrambled afresh for each dimension (Burley,
-//! "Practical hash-based Owen scrambling", 2020).
+//! Hashes, and two sequences that are shuffled afresh for each pixel and dimension: Sobol's (Burley,
+//! "Practical hash-based Owen scrambling", 2020) within pixels, and a cheaper lattice for the rest.
 
 use octaray_core::simd::{F32, Simd, U32};
 
@@ -78,7 +78,19 @@ impl<S: Simd> Sampler<S> {
             let first = hash(key ^ hash(self.index));
             return [first, hash(first + key)];
         }
-        let shuffled = reverse(scramble(reverse(self.index), key));
+        // Each aligned run of 2^k indices is shuffled into another such run.
+        let inverse = scramble(reverse(self.index), key);
+        if !matches!(dimension, Dimension::Pixel) && octaray_core::tune(8, 1.0) > 0.0 {
+            let shifts = [key * 0x2c1b_3c6d, (key ^ key >> 15) * 0x297a_2d39];
+            let mut p = [inverse + shifts[0], inverse * LATTICE + shifts[1]];
+            if octaray_core::tune(8, 1.0) > 1.0 {
+                for p in &mut p {
+                    *p = p.less(0).select(*p ^ u32::MAX, *p) << 1;
+                }
+            }
+            return p;
+        }
+        let shuffled = reverse(inverse);
         // Pascal's triangle modulo 2 is the second dimension's matrix. The first's is the identity.
         let mut second = shuffled;
         for (shift, mask) in STAGES {
@@ -96,6 +108,10 @@ impl<S: Simd> Sampler<S> {
         [to_unit(first), to_unit(second)]
     }
 }
+
+/// The points `(i, LATTICE i) / 2^k`, modulo 1, are well apart for every `k` from 2 to 16 (an extensible
+/// rank-1 lattice: Hickernell and others, 2000).
+const LATTICE: u32 = 17_939;
 
 const STAGES: [(u32, u32); 5] =
     [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)];

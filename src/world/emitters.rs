@@ -2,7 +2,7 @@
 
 use crate::light::{LightRecord, LightSampler};
 use crate::material::MaterialTable;
-use crate::scene::Integrator;
+use crate::scene::{Integrator, View};
 use glam::Vec3;
 use octaray_core::accel::{Extent, PrimitiveExtent};
 use octaray_core::{Accel, Geometry};
@@ -14,8 +14,8 @@ const LARGEST_SIZE: f32 = 1e12;
 pub struct Emitters {
     /// For each object, the material in it that gives off most light.
     brightest_materials: Vec<u32>,
-    /// For each of the physical integrators.
-    samplers: [OnceLock<LightSampler>; 3],
+    /// For each way of grouping the lights.
+    samplers: [OnceLock<LightSampler>; 4],
 }
 
 impl Emitters {
@@ -35,16 +35,19 @@ impl Emitters {
     /// Chooses among `lights` and, for the path tracer, every shape that glows.
     pub fn sampler(
         &self,
-        integrator: Integrator,
+        view: &View,
         accel: &Accel,
         materials: &MaterialTable,
         lights: &[LightRecord],
     ) -> &LightSampler {
-        // Up to this many lights are each taken at every hit. A closed form never chooses among them.
-        let (slot, most_groups) = match integrator {
-            Integrator::PathTracer => (0, 6),
-            Integrator::AnalyticDirect => (1, usize::MAX),
-            _ => (2, 64),
+        // Up to this many lights, with no area and with one, are each taken at every hit. `lightsamples`
+        // asks for that, and a closed form never chooses among them.
+        let (integrator, most) = (view.integrator, octaray_core::tune(9, 1.0) as usize);
+        let (slot, most_alone) = match integrator {
+            Integrator::PathTracer if view.light_samples == 1 => (0, [4, most]),
+            Integrator::PathTracer => (1, [6; 2]),
+            Integrator::AnalyticDirect => (2, [usize::MAX; 2]),
+            _ => (3, [64; 2]),
         };
         self.samplers[slot].get_or_init(|| {
             let mut lights = lights.to_vec();
@@ -67,7 +70,7 @@ impl Emitters {
             lights.retain(|light| light.brightness() > 0.0);
             LightSampler::new(
                 lights,
-                most_groups,
+                most_alone,
                 accel.sizes().filter(|&size| size < LARGEST_SIZE).fold(1.0, f32::max),
             )
         })

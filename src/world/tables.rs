@@ -3,7 +3,7 @@
 use super::emitters::Emitters;
 use crate::light::{EnvironmentMaps, EnvironmentSource, LightRecord, LightSampler};
 use crate::material::MaterialTable;
-use crate::scene::{Camera, Integrator, Light, Scene, limits};
+use crate::scene::{Camera, Light, Scene, View, limits};
 use crate::texture::{MipMap, PerImage};
 use octaray_core::accel::{BuildOptions, PacketTracer, Quad, SoupCache, Viewpoint};
 use octaray_core::math::RayPacket;
@@ -64,8 +64,8 @@ impl World {
         }
     }
 
-    pub(crate) fn light_sampler(&self, integrator: Integrator) -> &LightSampler {
-        self.emitters.sampler(integrator, &self.accel, &self.materials, &self.lights)
+    pub(crate) fn light_sampler(&self, view: &View) -> &LightSampler {
+        self.emitters.sampler(view, &self.accel, &self.materials, &self.lights)
     }
 
     pub(super) fn build(

@@ -3,27 +3,20 @@
 use super::cache::SoupCache;
 use super::csg_tree::CsgTree;
 use super::sources::SoupSources;
-use crate::bvh::{Bvh, Traverser};
+use crate::bvh::{Scope, Traverser};
 use crate::geometry::{Geometry, Object};
 use crate::math::{RayPacket, RenderSpace};
 use crate::shape::{Crossings, ShapeKind, ShapeSet};
 use crate::simd::Simd;
-use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::Arc;
 
 pub struct Blas {
     pub space: RenderSpace,
     pub shapes: Vec<Arc<ShapeSet>>,
-    pub bounds: [Vec3; 2],
+    pub scope: Scope,
     /// What makes one solid of the shapes, if this is a combination.
     pub csg: Option<CsgTree>,
-}
-
-/// The box around some trees.
-pub fn bounds_of<'a>(trees: impl Iterator<Item = &'a Bvh>) -> [Vec3; 2] {
-    let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
-    trees.fold(empty, |[low, high], tree| [low.min(tree.bounds[0]), high.max(tree.bounds[1])])
 }
 
 impl Blas {
@@ -41,7 +34,7 @@ impl Blas {
         let shapes: Vec<_> = shapes.collect();
         Self {
             space: sources.space,
-            bounds: bounds_of(shapes.iter().map(|shapes| &shapes.soup.tree)),
+            scope: Scope::of(shapes.iter().map(|shapes| &shapes.soup.tree)),
             csg: (!object.csg.is_empty()).then(|| CsgTree::new(geometry, object, &sources.space)),
             shapes,
         }
@@ -56,7 +49,7 @@ impl Blas {
         most: usize,
     ) {
         crossings.begin(most);
-        traverser.prepare(packets, self.bounds);
+        traverser.prepare(packets, self.scope);
         self.shapes.iter().for_each(|shapes| shapes.list_crossings(traverser, packets, crossings));
     }
 }

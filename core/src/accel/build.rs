@@ -1,12 +1,13 @@
 //! From geometry to an acceleration structure.
 
-use super::blas::{Blas, bounds_of};
+use super::blas::Blas;
 use super::cache::SoupCache;
 use super::instances::TlasSource;
 use super::queries::Kernels;
 use super::sources::{Quad, SoupSources, TexturePeriod};
 use super::space::{Viewpoint, choose_space};
 use super::structure::Accel;
+use crate::bvh::Scope;
 use crate::geometry::{Geometry, ItemKind};
 use crate::math::Bounds;
 use crate::shape::{PrimitiveSource, Soup};
@@ -78,7 +79,7 @@ impl Kernel for Build<'_> {
             .map(|(item, order)| order..order + item.range.len() as u32);
         let quad_meshes = (sources.first_quad..).step_by(2).take(quads.len()).map(|order| order..order + 2);
         Accel {
-            bounds: bounds_of(
+            scope: Scope::of(
                 root.shapes.iter().map(|shapes| &shapes.soup).chain(&instances).map(|soup| &soup.tree),
             ),
             meshes: meshes.chain(quad_meshes).collect(),

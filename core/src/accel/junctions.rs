@@ -172,7 +172,7 @@ impl<S: Simd> Junctions<S> {
                     .select(probe.far + crowding_margin(probe.origin, probe.far), DEAD.into());
             }
         });
-        traverser.prepare(probes, accel.bounds);
+        traverser.prepare(probes, accel.scope);
         crossings.begin(usize::MAX);
         accel.root.shapes.iter().for_each(|shapes| shapes.list_crossings(traverser, probes, crossings));
         let layer = |ray, distance, instance, primitive, order| Layer {

@@ -59,7 +59,7 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
 
     /// Whether anything may lie between the rays of one bundle.
     pub fn may_hit_between(&mut self, corners: &mut [RayPacket<S>]) -> bool {
-        self.traverser.prepare(corners, self.accel.bounds);
+        self.traverser.prepare(corners, self.accel.scope);
         self.accel.soups().any(|soup| self.traverser.may_reach_leaf::<S>(&soup.tree))
     }
 
@@ -84,7 +84,7 @@ fn trace<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], qu
             }
         });
     }
-    traverser.prepare(packets, accel.bounds);
+    traverser.prepare(packets, accel.scope);
     for shapes in &accel.root.shapes {
         shapes.trace(traverser, packets, query);
     }

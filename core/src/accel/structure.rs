@@ -1,10 +1,10 @@
 //! What an acceleration structure holds.
 
 use super::blas::Blas;
+use crate::bvh::Scope;
 use crate::math::RenderSpace;
 use crate::shape::Soup;
 use crate::simd::Backend;
-use glam::Vec3;
 use std::any::Any;
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub struct Accel {
     /// The TLAS, and what its instances place.
     pub(super) instances: Option<Soup>,
     pub(super) blases: Vec<Blas>,
-    pub(super) bounds: [Vec3; 2],
+    pub(super) scope: Scope,
     /// The orders of each run of triangles that counts as one object.
     pub(super) meshes: Vec<Range<u32>>,
     /// The `Kernels` of the back end.
@@ -37,7 +37,7 @@ impl Accel {
     /// The surface area heuristic's cost: the nodes and leaves that a random line through the
     /// scene's bounds is expected to visit if it hits nothing. An instance counts as one leaf.
     pub fn tree_cost(&self) -> f64 {
-        self.soups().map(|soup| soup.tree.surface_area_cost(self.bounds)).sum()
+        self.soups().map(|soup| soup.tree.surface_area_cost(self.scope.bounds)).sum()
     }
 
     /// The diagonal of each top-level BVH, in rendering space.

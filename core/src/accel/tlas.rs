@@ -191,7 +191,7 @@ impl<S: Simd> InstanceRays<S> {
                 if notes_crowds { Query::Nearest } else { query },
             );
         } else {
-            traverser.prepare(packets, blas.bounds);
+            traverser.prepare(packets, blas.scope);
             blas.shapes.iter().for_each(|shapes| shapes.trace(traverser, packets, query));
             if notes_crowds {
                 vectorized!(S, packets.iter_mut().for_each(RayPacket::end_crowding));

@@ -10,4 +10,4 @@ pub use traverse::{
     MOST_ROWS, PacketBits, Pair, PairQueue, ScatteredPacket, StreamRays, Traverser, Visits, enter_box,
     live_packets, packet_flags,
 };
-pub use tree::{Bvh, LEAF_WIDTH, Leaf};
+pub use tree::{Bvh, LEAF_WIDTH, Leaf, NODE_WIDTH, Scope};

@@ -96,15 +96,46 @@ impl BvhNode {
     }
 }
 
+/// What rays need to know of some trees before they walk any.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    /// The box around them all.
+    pub bounds: [Vec3; 2],
+    /// The finest `grain` of any that has more than one node.
+    pub grain: f32,
+}
+
+impl Scope {
+    pub fn of<'a>(trees: impl Iterator<Item = &'a Bvh>) -> Self {
+        let empty = Self { bounds: [Vec3::INFINITY, Vec3::NEG_INFINITY], grain: f32::INFINITY };
+        trees.fold(empty, |Self { bounds: [low, high], grain }, tree| Self {
+            bounds: [low.min(tree.bounds[0]), high.max(tree.bounds[1])],
+            grain: if tree.nodes.len() > 1 { grain.min(tree.grain) } else { grain },
+        })
+    }
+}
+
 pub struct Bvh {
     /// The root comes first.
     pub nodes: Vec<BvhNode>,
     /// Levels of nodes, which sizes the walks' stacks.
     pub depth: usize,
     pub bounds: [Vec3; 2],
+    /// The longest side of a typical leaf's box.
+    pub grain: f32,
 }
 
 impl Bvh {
+    pub(super) fn new(nodes: Vec<BvhNode>, depth: usize, bounds: [Vec3; 2]) -> Self {
+        let sample = nodes.iter().step_by(nodes.len().div_ceil(32)).flat_map(BvhNode::boxes);
+        let mut sides: Vec<f32> = sample
+            .filter(|(child, _)| child.is_leaf())
+            .map(|(_, [low, high])| (high - low).max_element())
+            .collect();
+        sides.sort_by(f32::total_cmp);
+        Self { nodes, depth, bounds, grain: sides.get(sides.len() / 2).copied().unwrap_or(f32::INFINITY) }
+    }
+
     /// Every leaf, with the corners of its box.
     pub fn leaves(&self) -> impl Iterator<Item = (Leaf, [Vec3; 2])> {
         self.nodes

@@ -2,16 +2,16 @@
 
 use super::layout::HEADER;
 use super::primitive::{Broadcast, PermutedRows, RayLanes, Shape};
-use super::scattered_intersector::ReadyLeaf;
+use super::scattered_intersector::ReadyLeaves;
 use super::soup::{Soup, Tables};
 use crate::bvh::{
-    Beam, BeamRays, BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, ListRays, MOST_ROWS, PairQueue,
-    ScatteredPacket, StreamRays, live_packets, packet_flags,
+    Beam, BeamRays, BundleRays, LEAF_WIDTH, Leaf, LeafIntersector, ListRays, MOST_ROWS, NODE_WIDTH,
+    PairQueue, ScatteredPacket, StreamRays, live_packets, packet_flags,
 };
 use crate::math::{
     BUNDLE_RAYS, BundleBits, HitId, Query, RayPacket, bundle_bits, bundle_packets, packet_bits,
 };
-use crate::simd::{F32, LaneBits, Mask, Simd, set_bits, vectorized};
+use crate::simd::{F32, LaneBits, MOST_LANES, Mask, Simd, set_bits, vectorized};
 use std::marker::PhantomData;
 
 /// With fewer rays than this, culling by the frustum costs more than it saves.
@@ -188,12 +188,18 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
 
     fn intersect_packets(
         &mut self,
-        leaf: Leaf,
+        leaves: &[Leaf],
         scattered: &[ScatteredPacket],
         packets: &mut [RayPacket<S>],
         doubts: &mut Vec<u32>,
     ) {
-        vectorized!(S, ReadyLeaf::new::<S>(self.test, leaf).intersect_packets(scattered, packets, doubts));
+        vectorized!(S, {
+            let mut ready = ReadyLeaves::<P, { NODE_WIDTH * LEAF_WIDTH }>::new(self.test);
+            for &leaf in leaves {
+                ready.add::<S>(leaf);
+            }
+            ready.intersect_packets(scattered, packets, doubts);
+        });
     }
 
     fn intersect_list(
@@ -203,7 +209,11 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
         packets: &mut [RayPacket<S>],
         doubts: &mut Vec<u32>,
     ) {
-        vectorized!(S, ReadyLeaf::new::<S>(self.test, leaf).intersect_list(rays, packets, doubts));
+        vectorized!(S, {
+            let mut ready = ReadyLeaves::<P, MOST_LANES>::new(self.test);
+            ready.add::<S>(leaf);
+            ready.intersect_list(rays, packets, doubts);
+        });
     }
 
     fn intersect_stream(&mut self, rays: StreamRays, packets: &mut [RayPacket<S>]) {

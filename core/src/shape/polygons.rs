@@ -10,7 +10,7 @@ use super::soup::Tables;
 use super::triangle::Triangle;
 use crate::bvh::Leaf;
 use crate::math::{UNIT_ROUNDOFF, Vector, each_axis};
-use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Row, Simd, U32};
+use crate::simd::{F32, Mask, Simd, U32, set_bits};
 
 /// Bounds how far this test or the watertight one misplaces a hit, relative to the coordinates, for a
 /// ray that is square to the plane. At a slant it is divided by the cosine.
@@ -18,32 +18,24 @@ const ERROR: f32 = 64.0 * UNIT_ROUNDOFF;
 /// How far from a parallelogram two triangles may be, likewise.
 const SKEW: f32 = 12.0 * UNIT_ROUNDOFF;
 
-pub struct Polygons {
-    /// The lanes that begin one, and those of them that take in the next triangle too.
-    pub lanes: LaneBits,
-    pub pairs: LaneBits,
-    /// The largest coordinate.
-    pub size: f32,
-    planes: [Row; 4],
-    /// Two linear functions of a point, which run from -1 to 1 over the parallelogram that the
-    /// triangle is half of. Their sum is negative on the triangle.
-    measures: [[Row; 4]; 2],
+/// A triangle, or two that make a parallelogram.
+#[derive(Clone, Copy, Default)]
+pub struct Polygon {
+    plane: [f32; 4],
+    /// Two linear functions of a point, which run from -1 to 1 over the parallelogram that the first
+    /// triangle is half of. Their sum is negative on that triangle.
+    measures: [[f32; 4]; 2],
     /// One over the error in those, for each unit of the coordinates.
-    sharpness: Row,
+    sharpness: f32,
+    /// Added to that sum to give one more measure, which only a lone triangle has.
+    diagonal: f32,
 }
 
-/// Where a packet's rays meet one polygon's plane.
-pub struct PlaneHit<S: Simd> {
-    pub distance: F32<S>,
-    /// How far outside the polygon that is, in units where the error is the coordinates' size.
-    pub outside: F32<S>,
-    /// Positive on the second triangle of two.
-    pub side: F32<S>,
-}
-
-impl Polygons {
+impl Polygon {
+    /// Tells `found` of a leaf's polygons, each with the lane of its first triangle. Returns their
+    /// largest coordinate.
     #[inline(always)]
-    pub fn new<S: Simd>(tables: Tables, leaf: Leaf) -> Self {
+    pub fn each_in<S: Simd>(tables: Tables, leaf: Leaf, mut found: impl FnMut(usize, Self)) -> f32 {
         let (rows, used) = (tables.leaf_rows::<Triangle>(leaf), Mask::<S>::first(leaf.count));
         let record = tables.leaf_records::<S>(leaf);
         let (normal, offset) = (Vector::at(&record, HEADER), record[HEADER + 3]);
@@ -80,44 +72,47 @@ impl Polygons {
         let edges = [ends[0] - apex, ends[1] - apex];
         let gradients = [edges[1].cross(normal), normal.cross(edges[0])];
         let scale = F32::splat(2.0) / gradients[0].dot(edges[0]);
-        let (mut measures, mut steepness) = ([[Row([0.0; ROW_WIDTH]); 4]; 2], F32::default());
-        for (measure, gradient) in measures.iter_mut().zip(gradients) {
-            let gradient = gradient * scale;
-            *measure = [
-                gradient[0].into(),
-                gradient[1].into(),
-                gradient[2].into(),
-                (-gradient.dot(apex) - 1.0).into(),
-            ];
-            steepness += gradient.abs().dot(1.0);
-        }
-        Self {
-            lanes: leaf.lanes() & !(pairs << 1),
-            pairs,
-            size: -(-size).only(used).smallest(),
-            planes: [normal[0].into(), normal[1].into(), normal[2].into(), offset.into()],
-            measures,
-            sharpness: (steepness * ERROR).reciprocal().into(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn meet<S: Simd>(&self, lane: usize, rays: &RayLanes<S>) -> PlaneHit<S> {
-        let plane = self.planes.map(|row| row.0[lane]);
-        let (distance, cosine) =
-            (Triangle::distance(Broadcast(&plane), rays), Broadcast(&plane).vector(0).dot(rays.direction));
-        let point = rays.direction.mul_add(distance, rays.origin);
-        let mut measures = [distance; 2];
-        for (measure, [x, y, z, constant]) in measures.iter_mut().zip(&self.measures) {
-            *measure = point[0].mul_add(
-                x.0[lane],
-                point[1].mul_add(y.0[lane], point[2].mul_add(z.0[lane], constant.0[lane])),
+        let [first, second] = [gradients[0] * scale, gradients[1] * scale];
+        let sharpness = ((first.abs() + second.abs()).dot(1.0) * ERROR).reciprocal();
+        let constants = [-first.dot(apex) - 1.0, -second.dot(apex) - 1.0];
+        for lane in set_bits(leaf.lanes() & !(pairs << 1)) {
+            let lane = lane % S::LANES;
+            found(
+                lane,
+                Self {
+                    plane: normal.lane(lane).extend(offset[lane]).into(),
+                    measures: [
+                        first.lane(lane).extend(constants[0][lane]).into(),
+                        second.lane(lane).extend(constants[1][lane]).into(),
+                    ],
+                    sharpness: sharpness[lane],
+                    diagonal: if pairs >> lane & 1 == 1 { -4.0 } else { 0.0 },
+                },
             );
         }
-        let (side, mut outside) = (measures[0] + measures[1], measures[0].abs().max(measures[1].abs()) - 1.0);
-        if self.pairs >> lane & 1 == 0 {
-            outside = side.max(outside);
+        -(-size).only(used).smallest()
+    }
+
+    /// Where rays meet its plane, and the cosine there.
+    #[inline(always)]
+    pub fn meet<S: Simd>(&self, rays: &RayLanes<S>) -> [F32<S>; 2] {
+        [
+            Triangle::distance(Broadcast(&self.plane), rays),
+            Broadcast(&self.plane).vector(0).dot(rays.direction),
+        ]
+    }
+
+    /// How far outside it those points are, in units where the error is the coordinates' size; and a
+    /// number that is positive on the second triangle of two.
+    #[inline(always)]
+    pub fn measure<S: Simd>(&self, rays: &RayLanes<S>, [distance, cosine]: [F32<S>; 2]) -> [F32<S>; 2] {
+        let point = rays.direction.mul_add(distance, rays.origin);
+        let mut measures = [distance; 2];
+        for (measure, &[x, y, z, constant]) in measures.iter_mut().zip(&self.measures) {
+            *measure = point[0].mul_add(x, point[1].mul_add(y, point[2].mul_add(z, constant)));
         }
-        PlaneHit { distance, outside: outside * (cosine.abs() * self.sharpness.0[lane]), side }
+        let side = measures[0] + measures[1];
+        let outside = (side + self.diagonal).max(measures[0].abs().max(measures[1].abs()) - 1.0);
+        [outside * (cosine.abs() * self.sharpness), side]
     }
 }

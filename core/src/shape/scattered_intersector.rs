@@ -1,22 +1,38 @@
-//! Tests full packets of scattered rays against every primitive of a leaf.
+//! Tests full packets of scattered rays against every primitive of some leaves.
 
 use super::intersector::LeafTest;
-use super::polygons::Polygons;
+use super::polygons::Polygon;
 use super::primitive::{RayLanes, Shape, ShapeKind};
 use crate::bvh::{BareRays, Leaf, ListRays, ScatteredPacket};
 use crate::math::{HitId, Query, RayPacket, TIE, Vector, crowding_margin, in_range};
-use crate::simd::{F32, Mask, Row, Simd, U32, set_bits};
+use crate::simd::{F32, Mask, Simd, U32, set_bits};
 
-/// A leaf, made ready for any number of packets.
-pub struct ReadyLeaf<'a, P> {
+/// Some leaves, made ready for any number of packets. Their primitives are given places in turn.
+pub struct ReadyLeaves<'a, P, const PLACES: usize> {
     test: LeafTest<'a, P>,
-    leaf: Leaf,
-    polygons: Option<Polygons>,
-    /// Each primitive's place in the order of declaration.
-    orders: Row,
+    /// By place: the number that a hit has, and the place in the order of declaration.
+    primitives: [u32; PLACES],
+    orders: [u32; PLACES],
+    used: usize,
+    /// What is to be tested: its first place and, for triangles, its polygon.
+    places: [u32; PLACES],
+    polygons: [Polygon; PLACES],
+    count: usize,
+    /// The polygons' largest coordinate.
+    size: f32,
 }
 
-/// Each ray's nearest hit in one leaf.
+/// Polygons whose planes are met before any is measured. Short loops let the CPU overlap more of them.
+const AT_ONCE: usize = 16;
+
+/// What [`Polygon::meet`] gave, and for which polygons.
+#[derive(Default)]
+struct PlanesMet<S: Simd> {
+    planes: [[F32<S>; 2]; AT_ONCE],
+    indices: [usize; AT_ONCE],
+}
+
+/// Each ray's nearest hit in the leaves.
 struct LeafHits<S: Simd> {
     distance: F32<S>,
     /// The primitive, and its order.
@@ -26,15 +42,32 @@ struct LeafHits<S: Simd> {
     doubtful: Mask<S>,
 }
 
-impl<'a, P: Shape> ReadyLeaf<'a, P> {
+impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
     #[inline(always)]
-    pub fn new<S: Simd>(test: LeafTest<'a, P>, leaf: Leaf) -> Self {
-        let polygons = if P::KIND == ShapeKind::Triangle {
-            Some(Polygons::new::<S::Narrow>(test.tables, leaf))
-        } else {
-            None
-        };
-        Self { test, leaf, polygons, orders: test.tables.leaf_records::<S::Narrow>(leaf)[0].into() }
+    pub fn new(test: LeafTest<'a, P>) -> Self {
+        let (zeros, polygons) = ([0; PLACES], [Polygon::default(); PLACES]);
+        Self { test, primitives: zeros, orders: zeros, used: 0, places: zeros, polygons, count: 0, size: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, leaf: Leaf) {
+        let (tables, first) = (self.test.tables, self.used);
+        (U32::<S::Narrow>::lane_numbers() + P::KIND.primitive(leaf.first))
+            .store(&mut self.primitives[first..]);
+        tables.leaf_records::<S::Narrow>(leaf)[0].to_bits().store(&mut self.orders[first..]);
+        self.used += leaf.count;
+        if P::KIND == ShapeKind::Triangle {
+            let size = Polygon::each_in::<S::Narrow>(
+                tables,
+                leaf,
+                #[inline(always)]
+                |lane, polygon| {
+                    (self.places[self.count], self.polygons[self.count]) = ((first + lane) as u32, polygon);
+                    self.count += 1;
+                },
+            );
+            self.size = self.size.max(size);
+        }
     }
 
     #[inline(always)]
@@ -44,9 +77,10 @@ impl<'a, P: Shape> ReadyLeaf<'a, P> {
         packets: &mut [RayPacket<S>],
         doubts: &mut Vec<u32>,
     ) {
+        let mut met = PlanesMet::default();
         for &ScatteredPacket { index, lanes } in scattered {
             let packet = &mut packets[index as usize];
-            let hits = self.hits(&BareRays::of(packet, lanes));
+            let hits = self.hits(&BareRays::of(packet, lanes), &mut met);
             packet.record(self.test.query, hits.sure, hits.distance, hits.id);
             for lane in set_bits(hits.doubtful.bits()) {
                 doubts.push(index * S::LANES as u32 + lane as u32);
@@ -61,9 +95,10 @@ impl<'a, P: Shape> ReadyLeaf<'a, P> {
         packets: &mut [RayPacket<S>],
         doubts: &mut Vec<u32>,
     ) {
+        let mut met = PlanesMet::default();
         for first in (0..count).step_by(S::LANES) {
             let (numbers, rays) = table.gather::<S>(&numbers[first..], count - first);
-            let LeafHits { distance, id: [primitive, order], sure, doubtful } = self.hits(&rays);
+            let LeafHits { distance, id: [primitive, order], sure, doubtful } = self.hits(&rays, &mut met);
             for lane in set_bits(sure.bits()) {
                 let (ray, lane) = (numbers[lane % S::LANES] as usize, lane % S::LANES);
                 let (packet, id) =
@@ -78,35 +113,47 @@ impl<'a, P: Shape> ReadyLeaf<'a, P> {
     }
 
     #[inline(always)]
-    fn hits<S: Simd>(&self, bare: &BareRays<S>) -> LeafHits<S> {
+    fn hits<S: Simd>(&self, bare: &BareRays<S>, met: &mut PlanesMet<S>) -> LeafHits<S> {
         let BareRays { origin, direction, far, source } = *bare;
         let rays =
             RayLanes { origin, direction, permuted_origin: Vector::default(), shear: [F32::default(); 2] };
         let (mut nearest, mut is_clear) = (Nearest::default(), !Mask::default());
-        if let Some(polygons) = &self.polygons {
+        if P::KIND == ShapeKind::Triangle {
             let (error, mut outside, mut side) =
-                (origin.abs().largest() + polygons.size, F32::default(), F32::default());
-            for lane in set_bits(polygons.lanes) {
-                let hit = polygons.meet(lane % 8, &rays);
-                let wins = nearest.offer(
-                    hit.distance.greater(0.0) & !hit.outside.greater(error),
-                    hit.distance,
-                    lane,
-                );
-                (outside, side) = (wins.select(hit.outside, outside), wins.select(hit.side, side));
+                (origin.abs().largest() + self.size, F32::default(), F32::default());
+            let reach = far * (1.0 + TIE);
+            for (polygons, places) in
+                self.polygons[..self.count].chunks(AT_ONCE).zip(self.places.chunks(AT_ONCE))
+            {
+                // A closed room's walls are out of every shadow ray's reach.
+                let mut count = 0;
+                for (index, polygon) in polygons.iter().enumerate() {
+                    let [distance, cosine] = polygon.meet(&rays);
+                    (met.planes[count % AT_ONCE], met.indices[count % AT_ONCE]) = ([distance, cosine], index);
+                    count += usize::from((distance.greater(0.0) & distance.less(reach)).any());
+                }
+                for (&plane, &index) in met.planes[..count].iter().zip(&met.indices) {
+                    let [own_outside, own_side] = polygons[index].measure(&rays, plane);
+                    let wins = nearest.offer(
+                        plane[0].greater(0.0) & !own_outside.greater(error),
+                        plane[0],
+                        places[index],
+                    );
+                    (outside, side) = (wins.select(own_outside, outside), wins.select(own_side, side));
+                }
             }
             is_clear = outside.less(-error);
             // The two halves' materials may differ, but on their diagonal either will do.
-            nearest.lane += U32::splat(1).only(side.greater(0.0) & is_clear);
+            nearest.place += U32::splat(1).only(side.greater(0.0) & is_clear);
         } else {
-            for lane in 0..self.leaf.count {
-                let record = self.test.identify(self.leaf.first + lane).1;
+            for (place, &primitive) in (0..).zip(&self.primitives[..self.used]) {
+                let record = self.test.identify((primitive - P::KIND.primitive(0)) as usize).1;
                 let distance = P::distance(record, &rays);
-                nearest.offer(P::may_hit(record, &rays) & distance.greater(0.0), distance, lane);
+                nearest.offer(P::may_hit(record, &rays) & distance.greater(0.0), distance, place);
             }
         }
-        let Nearest { distance, second, lane } = nearest;
-        let primitive = lane + P::KIND.primitive(self.leaf.first);
+        let Nearest { distance, second, place } = nearest;
+        let primitive = U32::look_up(&self.primitives, self.used, place);
         match self.test.query {
             Query::Occluded => {}
             Query::Nearest => is_clear &= second.greater(distance * (1.0 + 2.0 * TIE)),
@@ -115,33 +162,33 @@ impl<'a, P: Shape> ReadyLeaf<'a, P> {
         if P::IS_FLAT {
             is_clear &= !primitive.equals(source);
         }
-        let (found, order) = (in_range(distance, far), F32::from(self.orders).permute(lane).to_bits());
+        let (found, order) = (in_range(distance, far), U32::look_up(&self.orders, self.used, place));
         LeafHits { distance, id: [primitive, order], sure: found & is_clear, doubtful: found & !is_clear }
     }
 }
 
-/// The two nearest distances so far, and the place in the leaf of the first.
+/// The two nearest distances so far, and the place of the first.
 struct Nearest<S: Simd> {
     distance: F32<S>,
     second: F32<S>,
-    lane: U32<S>,
+    place: U32<S>,
 }
 
 impl<S: Simd> Default for Nearest<S> {
     #[inline(always)]
     fn default() -> Self {
-        Self { distance: f32::INFINITY.into(), second: f32::INFINITY.into(), lane: U32::default() }
+        Self { distance: f32::INFINITY.into(), second: f32::INFINITY.into(), place: U32::default() }
     }
 }
 
 impl<S: Simd> Nearest<S> {
     #[inline(always)]
-    fn offer(&mut self, hit: Mask<S>, distance: F32<S>, lane: usize) -> Mask<S> {
+    fn offer(&mut self, hit: Mask<S>, distance: F32<S>, place: u32) -> Mask<S> {
         let distance = hit.select(distance, f32::INFINITY.into());
         let wins = distance.less(self.distance);
         self.second = self.second.min(distance.max(self.distance));
         self.distance = distance.min(self.distance);
-        wins.set(&mut self.lane, lane as u32);
+        wins.set(&mut self.place, place);
         wins
     }
 }

@@ -3,7 +3,7 @@
 use super::attributes::VertexAttributes;
 use super::layout::{HEADER, LeafRows, LoweredPrimitives, SoupLayout};
 use crate::bvh::{Bvh, Cells, LEAF_WIDTH, Leaf, SubtreeBuilder};
-use crate::simd::{F32, Mask, ROW_WIDTH, Simd, U32, gather_rows};
+use crate::simd::{Columns, F32, Mask, ROW_WIDTH, Simd, U32};
 use rayon::prelude::*;
 
 /// Primitives that can be lowered in any order, on any thread.
@@ -24,6 +24,7 @@ pub struct Soup {
     /// What a hit needs to know of each primitive, in one place.
     records: Vec<f32>,
     record_size: usize,
+    columns: Columns,
 }
 
 impl Soup {
@@ -86,7 +87,14 @@ impl Soup {
         log::debug!("built {} subtrees", subtrees.len());
         let tree = SubtreeBuilder::default().join::<S>(&subtrees);
         log::debug!("joined them into {} nodes, {} deep", tree.nodes.len(), tree.depth);
-        Self { tree, attributes: None, rows, records, record_size }
+        Self {
+            tree,
+            attributes: None,
+            rows,
+            columns: Columns::new(&records, count, record_size),
+            records,
+            record_size,
+        }
     }
 
     pub(super) fn with(self, attributes: Option<VertexAttributes>) -> Self {
@@ -118,7 +126,7 @@ impl Soup {
     /// The first `N` rows of the records in `slots`.
     #[inline(always)]
     pub fn gather<S: Simd, const N: usize>(&self, slots: U32<S>) -> [[F32<S>; ROW_WIDTH]; N] {
-        gather_rows(&self.records, slots, self.record_size)
+        self.columns.gather(&self.records, slots, self.record_size)
     }
 }
 

@@ -126,6 +126,19 @@ macro_rules! numbers {
                 Self(S::permute(self.0, order.0))
             }
 
+            /// For each lane, the entry of a small table at `indices`. Its first `count` entries are in
+            /// use, and it has room for whole registers.
+            #[inline(always)]
+            pub fn look_up(table: &[$scalar], count: usize, indices: U32<S>) -> Self {
+                let mut found = Self::load(table).permute(indices);
+                for first in (S::LANES..count).step_by(S::LANES) {
+                    found = indices
+                        .less(first as u32)
+                        .select(found, Self::load(&table[first..]).permute(indices));
+                }
+                found
+            }
+
             /// Zero outside `mask`.
             #[inline(always)]
             pub fn only(self, mask: Mask<S>) -> Self {

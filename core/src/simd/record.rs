@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 /// The first `N` rows of the records that start every `stride` floats in `table`.
 #[inline(always)]
-pub fn gather_rows<S: Simd, const N: usize>(
+fn gather_rows<S: Simd, const N: usize>(
     table: &[f32],
     indices: U32<S>,
     stride: usize,
@@ -18,26 +18,79 @@ pub fn gather_rows<S: Simd, const N: usize>(
     rows
 }
 
+/// The most records that are kept in columns too.
+const MOST_IN_COLUMNS: usize = 64;
+
+/// A small table's words, each in a column of its own. A permutation then reads a word for every lane.
+#[derive(Default)]
+pub struct Columns {
+    words: Vec<Column>,
+    count: usize,
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Column([f32; MOST_IN_COLUMNS]);
+
+impl Columns {
+    /// Keeps nothing if there are too many records.
+    pub fn new(table: &[f32], count: usize, stride: usize) -> Self {
+        let column = |word| {
+            Column(std::array::from_fn(
+                |index| if index < count { table[index * stride + word] } else { 0.0 },
+            ))
+        };
+        let words = if count <= MOST_IN_COLUMNS { stride.next_multiple_of(ROW_WIDTH) } else { 0 };
+        Self { words: (0..words).map(|word| column(word % stride)).collect(), count }
+    }
+
+    /// What [`gather_rows`] gives for the table that these are the columns of.
+    #[inline(always)]
+    pub fn gather<S: Simd, const N: usize>(
+        &self,
+        table: &[f32],
+        indices: U32<S>,
+        stride: usize,
+    ) -> [[F32<S>; ROW_WIDTH]; N] {
+        let Some(words) = self.words.get(..N * ROW_WIDTH).filter(|_| self.count <= 4 * S::LANES) else {
+            return gather_rows(table, indices, stride);
+        };
+        let mut rows = [[F32::default(); ROW_WIDTH]; N];
+        for (word, column) in rows.as_flattened_mut().iter_mut().zip(words) {
+            *word = F32::load(&column.0).permute(indices);
+        }
+        for first in (S::LANES..self.count).step_by(S::LANES) {
+            let is_earlier = indices.less(first as u32);
+            for (word, column) in rows.as_flattened_mut().iter_mut().zip(words) {
+                *word = is_earlier.select(*word, F32::load(&column.0[first..]).permute(indices));
+            }
+        }
+        rows
+    }
+}
+
 /// Records, and enough spare ones after them that a whole row can be read from the last.
 #[derive(Default)]
 pub struct RecordTable<T> {
     records: Vec<T>,
-    count: usize,
+    columns: Columns,
 }
 
 impl<T: Pod> RecordTable<T> {
     /// The records that [`RecordTable::new`] appends.
     pub const SPARE: usize = (ROW_WIDTH * size_of::<f32>()).div_ceil(size_of::<T>());
+    const WORDS: usize = size_of::<T>() / size_of::<f32>();
 
     pub fn new(mut records: Vec<T>) -> Self {
-        let count = records.len();
-        records.resize(count + Self::SPARE, T::zeroed());
-        Self { records, count }
+        let columns = Columns::new(bytemuck::cast_slice(&records), records.len(), Self::WORDS);
+        records.resize(records.len() + Self::SPARE, T::zeroed());
+        Self { records, columns }
     }
 
+    /// The first `N` rows of some records.
     #[inline(always)]
-    pub fn words(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.records)
+    pub fn gather<S: Simd, const N: usize>(&self, indices: U32<S>) -> [[F32<S>; ROW_WIDTH]; N] {
+        self.columns.gather(bytemuck::cast_slice(&self.records), indices, Self::WORDS)
     }
 }
 
@@ -46,7 +99,7 @@ impl<T> std::ops::Deref for RecordTable<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.records[..self.count]
+        &self.records[..self.columns.count]
     }
 }
 
@@ -108,7 +161,7 @@ macro_rules! record {
             pub fn gather(table: &$crate::simd::RecordTable<$stored>, indices: $crate::simd::U32<S>) -> Self {
                 const WORDS: usize = size_of::<$stored>() / size_of::<f32>();
                 const ROWS: usize = WORDS.div_ceil($crate::simd::ROW_WIDTH);
-                let rows = $crate::simd::gather_rows::<S, ROWS>(table.words(), indices, WORDS);
+                let rows = table.gather::<S, ROWS>(indices);
                 let words = rows.as_flattened();
                 Self { $($field: <$type as $crate::simd::Field>::from_words(&words[std::mem::offset_of!($stored, $field) / 4..]),)* }
             }

@@ -79,11 +79,11 @@ on_every_back_end! {
     }
 
     fn a_gather_gives_each_lane_its_record<S>(random) {
-        let table: Vec<f32> = (0..400).map(|index| index as f32).collect();
-        let most = random.u32(1..20);
+        let table: Vec<f32> = (0..1100).map(|index| index as f32).collect();
+        let most = random.u32(1..90);
         let indices = U32::<S>::from_fn(|_| random.u32(..most));
-        let rows = gather_rows::<S, 2>(&table, indices, 11);
-        for (word, row) in rows.as_flattened().iter().enumerate() {
+        let rows = Columns::new(&table, most as usize, 11).gather::<S, 2>(&table, indices, 11);
+        for (word, row) in rows.as_flattened()[..11].iter().enumerate() {
             assert_close(*row, 0.0, |lane| f64::from(indices[lane] * 11) + word as f64);
         }
     }

@@ -82,7 +82,7 @@ impl SubtreeBuilder {
         });
         let packed = &self.binary[0].0.0;
         let bounds = [Vec3::from_slice(packed), -Vec3::from_slice(&packed[4..])];
-        Bvh { nodes, depth: depth + parts.iter().map(|part| part.1).max().unwrap_or(0), bounds }
+        Bvh::new(nodes, depth + parts.iter().map(|part| part.1).max().unwrap_or(0), bounds)
     }
 
     fn start(&mut self, boxes: &mut [Row]) {

@@ -11,6 +11,7 @@
 //! The source is found from two rays, and need not be right: `error` is measured from all of them.
 
 use super::footprint::{Footprint, PacketFootprints};
+use crate::bvh::tree::Scope;
 use crate::math::{RayPacket, UNIT_ROUNDOFF, Vector, axes_from, each_axis};
 use crate::simd::{F32, ROW_WIDTH, Row, Simd, set_bits};
 use glam::{Vec2, Vec3};
@@ -69,15 +70,17 @@ pub struct Beam {
 
 impl Beam {
     /// Takes in those `candidates` that share a source with the first of them, and readies their rays to
-    /// meet triangles. Each candidate must have a live ray. Says whether that makes a beam.
+    /// meet triangles. Each candidate must have a live ray. Says whether that makes a beam, and which
+    /// packets are too wide for any.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &mut self,
         packets: &mut [RayPacket<S>],
         candidates: PacketBits,
-        bounds: [Vec3; 2],
-    ) -> bool {
-        let Some(tolerance) = self.aim(packets, candidates) else { return false };
+        Scope { bounds, grain }: Scope,
+    ) -> (bool, PacketBits) {
+        let Some(tolerance) = self.aim(packets, candidates) else { return (false, 0) };
+        let mut blurred = 0;
         let ([axis, across @ ..], sign) = (self.axes, self.depth.1);
         let last = (sign * bounds[0][axis]).max(sign * bounds[1][axis]) + self.depth.0;
         let (is_diverging, mut whole) = (self.is_diverging, F32::<S::Narrow>::splat(f32::INFINITY));
@@ -99,23 +102,29 @@ impl Beam {
             let fits = (packet.direction[axis] * sign).greater(LEAST_ADVANCE) & stray.at_most(tolerance);
             if (live & !fits).any() {
                 if self.live == 0 {
-                    return false;
+                    return (false, blurred);
                 }
                 continue;
             }
-            packet.set_axis(axis, shear, None);
             let infinity = F32::splat(f32::INFINITY);
             let mut lows = [u[0], u[1], start, -stray, -u[0], -u[1], -end.min(last), -start.abs()];
             for low in &mut lows {
                 *low = live.select(*low, infinity);
             }
             let row = F32::smallest_of_each(lows);
+            if (row[0] + row[1] + row[4] + row[5]) * self.spread.1.mul_add(row[2], self.spread.0)
+                < -crate::tune(7, 6.0) * grain
+            {
+                blurred |= 1 << index;
+                continue;
+            }
+            packet.set_axis(axis, shear, None);
             (rows[index], whole) = (row.into(), whole.min(row));
             self.packets.set_source(index, packet);
             self.live |= 1 << index;
         }
         if (self.live.count_ones() as usize) < FEWEST_RAYS / S::LANES {
-            return false;
+            return (false, blurred);
         }
         (self.low, self.high) = (Vec3::from_slice(whole.lanes()), -Vec3::from_slice(&whole.lanes()[4..]));
         self.reach = self.low.abs().max(self.high.abs()).truncate().max_element();
@@ -123,9 +132,12 @@ impl Beam {
         (self.low, self.high) =
             (self.low - Vec2::splat(padding).extend(0.0), self.high + Vec2::splat(padding).extend(0.0));
         self.packets.set::<S::Narrow>(&rows, padding);
-        self.bound_errors(
-            if is_diverging { Linear(-whole[3], 0.0) } else { Linear(0.0, -whole[3]) },
-            -whole[7],
+        (
+            self.bound_errors(
+                if is_diverging { Linear(-whole[3], 0.0) } else { Linear(0.0, -whole[3]) },
+                -whole[7],
+            ),
+            blurred,
         )
     }
 

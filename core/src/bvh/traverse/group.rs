@@ -38,8 +38,10 @@ pub fn divide<S: Simd>(
             rays |= bundle_bits(packet.direction.dot(direction).greater(LEAST_AGREEMENT), index);
         }
         rays &= rest;
-        let (together, axis) =
-            (rays.count_ones() >= crate::tune(6, 12.0) as u32, direction.abs().max_position());
+        let (together, axis) = (
+            rays.count_ones() >= if rays == live { FEWEST_RAYS } else { crate::tune(6, 40.0) as u32 },
+            direction.abs().max_position(),
+        );
         if rest == live {
             for flag in set_bits(packet_flags::<S>(live)) {
                 let packet = &mut bundle[flag / S::LANES];

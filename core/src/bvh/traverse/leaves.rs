@@ -77,10 +77,10 @@ pub trait LeafIntersector<S: Simd> {
         false
     }
 
-    /// Tests all the `scattered` rays against one leaf. Those that it cannot settle go in `doubts`.
+    /// Tests all the `scattered` rays against some of one node's leaves. Those that it cannot settle go in `doubts`.
     fn intersect_packets(
         &mut self,
-        _leaf: Leaf,
+        _leaves: &[Leaf],
         _scattered: &[ScatteredPacket],
         _packets: &mut [RayPacket<S>],
         _doubts: &mut Vec<u32>,

@@ -7,7 +7,7 @@ use super::ray_table::{ListRays, RayTable, ScatteredPacket};
 use super::slab;
 use super::stream::Stream;
 use super::visits::Visits;
-use crate::bvh::tree::{Bvh, BvhNode, Child, NODE_WIDTH};
+use crate::bvh::tree::{Bvh, BvhNode, Child, Leaf, NODE_WIDTH};
 use crate::math::{RayPacket, Vector, inverse_of};
 use crate::simd::{F32, LaneBits, Mask, Simd, U32, set_bits};
 
@@ -28,6 +28,7 @@ pub struct ListTraversal {
     rays: Vec<u32>,
     distances: Vec<f32>,
     pending: Vec<List>,
+    leaves: Vec<Leaf>,
     doubts: Vec<u32>,
 }
 
@@ -54,13 +55,18 @@ impl ListTraversal {
             } else {
                 tree.large_children::<S::Narrow>(crate::tune(3, 0.4)).bits()
             };
+            self.leaves.clear();
             for lane in set_bits(children & large).filter(|&lane| root.child(lane).is_leaf()) {
                 if let Some(visits) = visits {
                     visits.count_scattered::<S>(scattered, Some(root.child(lane).leaf()));
                 }
-                intersector.intersect_packets(root.child(lane).leaf(), scattered, packets, &mut self.doubts);
-                stream.admit_to_leaf(self.doubts.drain(..), root.child(lane));
+                self.leaves.push(root.child(lane).leaf());
                 children &= !(1 << lane);
+            }
+            if !self.leaves.is_empty() {
+                intersector.intersect_packets(&self.leaves, scattered, packets, &mut self.doubts);
+                self.leaves.iter().for_each(|&leaf| stream.admit_to_leaf(&self.doubts, leaf));
+                self.doubts.clear();
             }
         }
         if children == 0 {
@@ -91,7 +97,8 @@ impl ListTraversal {
             if !child.is_node() {
                 let rays = ListRays { numbers: &self.rays[first..], count, table: &mut self.table };
                 intersector.intersect_list(child.leaf(), rays, packets, &mut self.doubts);
-                stream.admit_to_leaf(self.doubts.drain(..), child);
+                stream.admit_to_leaf(&self.doubts, child.leaf());
+                self.doubts.clear();
                 continue;
             }
             let node = &tree.nodes[child.0 as usize];

@@ -10,7 +10,7 @@ use super::memory::ChildMemory;
 use super::rays::packet_flags;
 use super::slab;
 use super::visits::Visits;
-use crate::bvh::tree::{BvhNode, Child, NODE_WIDTH};
+use crate::bvh::tree::{BvhNode, Child, Leaf, NODE_WIDTH};
 use crate::math::{BUNDLE_RAYS, BundleBits, RayPacket, each_axis, packet_bits};
 use crate::simd::{F32, LaneBits, MOST_LANES, Mask, ROW_WIDTH, Row, Simd, U32, set_bits, vectorized};
 use bytemuck::Zeroable;
@@ -102,11 +102,11 @@ impl Stream {
     }
 
     #[inline(always)]
-    pub fn admit_to_leaf(&mut self, rays: impl ExactSizeIterator<Item = u32>, leaf: Child) {
+    pub fn admit_to_leaf(&mut self, rays: &[u32], leaf: Leaf) {
         let list = &mut self.at_leaves;
         list.make_room(rays.len());
-        for ray in rays {
-            (list.rays[list.count], list.children[list.count]) = (ray, leaf.0);
+        for &ray in rays {
+            (list.rays[list.count], list.children[list.count]) = (ray, Child::from_leaf(leaf).0);
             list.count += 1;
         }
     }

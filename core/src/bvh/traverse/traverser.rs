@@ -11,10 +11,9 @@ use super::ray_table::ScatteredPacket;
 use super::rays::{live_rays, packet_flags};
 use super::stream::Stream;
 use super::visits::Visits;
-use crate::bvh::tree::{Bvh, Child};
+use crate::bvh::tree::{Bvh, Child, Scope};
 use crate::math::{BUNDLE_RAYS, RayPacket, bundle_bits, bundle_packets, packet_bits};
 use crate::simd::{Simd, set_bits, vectorized};
-use glam::Vec3;
 
 /// How far to look on after a packet that starts no beam.
 const SKIPPED_PACKETS: u32 = 8;
@@ -38,8 +37,8 @@ pub struct Traverser {
 }
 
 impl Traverser {
-    /// Readies rays for walks through any trees inside `bounds`.
-    pub fn prepare<S: Simd>(&mut self, packets: &mut [RayPacket<S>], bounds: [Vec3; 2]) {
+    /// Readies rays for walks through any trees in `scope`.
+    pub fn prepare<S: Simd>(&mut self, packets: &mut [RayPacket<S>], scope: Scope) {
         self.groups.clear();
         self.scattered.clear();
         self.beam_count = 0;
@@ -53,12 +52,14 @@ impl Traverser {
                 while candidates.count_ones() as usize > bundle_packets::<S>() {
                     self.beams.resize_with(self.beams.len().max(self.beam_count + 1), Beam::default);
                     let beam = &mut self.beams[self.beam_count];
-                    if beam.gather(packets, candidates, bounds) {
+                    let (is_beam, strays) = beam.gather(packets, candidates, scope);
+                    if is_beam {
                         (beam.first, self.beam_count) = (window * BEAM_PACKETS, self.beam_count + 1);
-                        (left, candidates) = (left & !beam.live, candidates & !beam.live);
+                        (left, candidates) = (left & !beam.live, candidates & !beam.live & !strays);
                     } else {
                         // The pilot's neighbours are likely to do no better.
-                        candidates &= (PacketBits::MAX << SKIPPED_PACKETS) << candidates.trailing_zeros();
+                        candidates &=
+                            (PacketBits::MAX << SKIPPED_PACKETS) << candidates.trailing_zeros() & !strays;
                     }
                 }
                 for (index, bundle) in packets.chunks_exact_mut(bundle_packets::<S>()).enumerate() {
@@ -69,7 +70,7 @@ impl Traverser {
                         live |= bundle_bits(packet.live(), place);
                     }
                     let index = window * BEAM_PACKETS / bundle_packets::<S>() + index;
-                    let rest = group::divide(index, bundle, live, bounds, &mut self.groups);
+                    let rest = group::divide(index, bundle, live, scope.bounds, &mut self.groups);
                     for flag in set_bits(packet_flags::<S>(rest)) {
                         let (index, lanes) = (
                             index * bundle_packets::<S>() + flag / S::LANES,
