@@ -7,7 +7,7 @@ use crate::input::diagnostic::Diagnostic;
 use crate::integrator::RayCounts;
 use crate::language::{Parsed, Script, Timing};
 use crate::render::{Exposure, Options, RenderError, Rendering};
-use crate::scene::{Scene, View, limits};
+use crate::scene::{Integrator, Scene, View, limits};
 use crate::world::{World, WorldCache};
 use glam::DVec3;
 use octaray_core::InvalidScene;
@@ -179,6 +179,17 @@ impl Animation {
         view
     }
 
+    /// Roughly the rays of all the frames. It is the same for each crop, share or run of frames, so that
+    /// they all get the same trees.
+    fn rays(&self, scene: &Scene) -> Option<f64> {
+        let view = self.view();
+        let samples = view.size.map(f64::from).iter().product::<f64>() * f64::from(view.samples_taken());
+        let moments = f64::from(self.timing.frames) * self.moments(0).len() as f64;
+        // The physical integrators' rays are mostly scattered ones, which gain most from a good tree.
+        (view.integrator == Integrator::RayTracer)
+            .then(|| samples * moments * (1 + scene.lights.len()) as f64)
+    }
+
     /// The world and the view at a moment.
     pub fn stage(&mut self, moment: f64) -> Result<(&World, View), AnimationError> {
         let start = Instant::now();
@@ -194,7 +205,7 @@ impl Animation {
             self.staged.1 = Some(if self.moves {
                 self.cache.lower(scene)?
             } else {
-                World::with_backend(scene, self.backend)?
+                World::for_rays(scene, self.backend, self.rays(scene))?
             });
             self.unbuilt = None;
         }

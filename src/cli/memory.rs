@@ -53,31 +53,47 @@ fn granted(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() { refused(size) } else { block }
 }
 
-// SAFETY: every call goes unchanged to `MiMalloc`, and a failure exits without unwinding.
+/// mimalloc gives each thread half a megabyte for each size from 10 to 80 KiB, and all of a huge page is
+/// zeroed at its first touch. Fewer sizes mean fewer pages.
+#[inline(always)]
+fn rounded_size(size: usize) -> usize {
+    match size {
+        0x2001..=0x8000 => 0x8000,
+        0x8001..=0x14000 => 0x14001,
+        _ => size,
+    }
+}
+
+#[inline(always)]
+fn rounded(layout: Layout) -> Layout {
+    Layout::from_size_align(rounded_size(layout.size()), layout.align()).unwrap_or(layout)
+}
+
+// SAFETY: every call goes to `MiMalloc` with its sizes rounded up in one way, and a failure exits without unwinding.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are the ones that `MiMalloc` needs.
-        let block = unsafe { MiMalloc.alloc(layout) };
+        let block = unsafe { MiMalloc.alloc(rounded(layout)) };
         if layout.align() == PROBE_ALIGNMENT { block } else { granted(block, layout.size()) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as in `alloc`.
-        granted(unsafe { MiMalloc.alloc_zeroed(layout) }, layout.size())
+        granted(unsafe { MiMalloc.alloc_zeroed(rounded(layout)) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: as in `alloc`; the block came from `MiMalloc`.
-        granted(unsafe { MiMalloc.realloc(block, layout, size) }, size)
+        granted(unsafe { MiMalloc.realloc(block, rounded(layout), rounded_size(size)) }, size)
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: as in `realloc`.
-        unsafe { MiMalloc.dealloc(block, layout) }
+        unsafe { MiMalloc.dealloc(block, rounded(layout)) }
     }
 }
 

@@ -40,13 +40,14 @@ pub trait Reflectance<S: Simd> {
 }
 
 impl<S: Simd> Wavefront<'_, S> {
-    /// Adds one light to each point's radiance, as the mean of some `samples` that `sample_light`
+    /// Adds one light to the radiance of some `lanes` of each point, as the mean of some `samples` that `sample_light`
     /// takes. That gives the shadow rays' origins too.
     #[inline(always)]
     pub(super) fn add_light(
         &mut self,
         samples: u32,
         shadowing: Shadowing,
+        lanes: impl Fn(&ShadingPoints<S>, &PathState<S>) -> Mask<S>,
         reflectance: &mut impl Reflectance<S>,
         sample_light: impl Fn(&ShadingPoints<S>, Sampler<S>) -> (Vector<S>, LightSample<S>),
     ) {
@@ -58,7 +59,8 @@ impl<S: Simd> Wavefront<'_, S> {
             let (shadows, queries) = self.shadows.parts();
             let count = vectorized!(S, {
                 for (points, query) in all.iter_mut().zip(queries) {
-                    if !points.live.any() {
+                    points.lit = lanes(points, &paths[points.packet]);
+                    if !points.lit.any() {
                         shadows[points.packet].far = DEAD.into();
                         continue;
                     }
@@ -69,11 +71,11 @@ impl<S: Simd> Wavefront<'_, S> {
                         origin,
                         light.wi,
                         light.distance,
-                        points.live,
+                        points.lit,
                     );
                     (points.contribution, points.light_pdf) = (light.colour, light.pdf);
                     match shadowing {
-                        Shadowing::Opaque => (query.target, query.passes_glass) = (MISS.into(), points.live),
+                        Shadowing::Opaque => (query.target, query.passes_glass) = (MISS.into(), points.lit),
                         Shadowing::ByLight => {
                             (query.target, query.passes_glass) =
                                 (light.target, light.pdf.at_most(0.0) & light.target.equals(MISS))
@@ -84,9 +86,9 @@ impl<S: Simd> Wavefront<'_, S> {
                 reflectance.prepare(all, rays, shadows);
                 let mut count = 0;
                 for (index, points) in all.iter_mut().enumerate() {
-                    if points.live.any() {
+                    if points.lit.any() {
                         let shadow = &mut shadows[points.packet];
-                        let matters = points.live
+                        let matters = points.lit
                             & reflectance.reflect(
                                 index,
                                 points,

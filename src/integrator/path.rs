@@ -96,7 +96,7 @@ impl<S: Simd> PathIntegrator<S> {
                 *radiance = material.emission;
                 let contested = *live & pdf.greater(0.0) & material.emission.largest().greater(0.0);
                 if contested.any() {
-                    *radiance *= mis.for_bounce(pdf, lights.pdf(rays, contested));
+                    *radiance *= mis.for_bounce(pdf, lights.pdf(rays, contested, depth));
                 }
                 *radiance += material.ambient.only(is_first & material.ambient_is_meant());
                 if film.wants_coverage {
@@ -138,6 +138,8 @@ impl<S: Simd> PathIntegrator<S> {
                     wavefront.add_light(
                         samples,
                         shadowing,
+                        #[inline(always)]
+                        |points, paths| points.live & lights.serves(group, paths.history.depth),
                         bsdfs,
                         #[inline(always)]
                         |points, sampler| lights.sample(group, &points.hit, points.is_clear(), sampler),
@@ -152,6 +154,8 @@ impl<S: Simd> PathIntegrator<S> {
             wavefront.add_light(
                 view.light_samples,
                 shadowing,
+                #[inline(always)]
+                |points, _| points.live,
                 bsdfs,
                 #[inline(always)]
                 |points, sampler| {

@@ -14,7 +14,9 @@ pub struct ShadingPoints<S: Simd> {
     pub hit: SurfaceHit<S>,
     /// The light that leaves towards the viewer, so far.
     pub radiance: Vector<S>,
-    /// What the present light sample adds where it is not blocked, and that sample's pdf.
+    /// The lanes that take the present light sample.
+    pub lit: Mask<S>,
+    /// What that sample adds where it is not blocked, and that sample's pdf.
     pub contribution: Vector<S>,
     pub light_pdf: F32<S>,
     pub material: MaterialParams<S>,

@@ -74,6 +74,8 @@ impl<S: Simd> WhittedIntegrator<S> {
             wavefront.add_light(
                 samples,
                 shadowing,
+                #[inline(always)]
+                |points, _| points.live,
                 &mut self.shading,
                 #[inline(always)]
                 |points, sampler| {

@@ -11,6 +11,35 @@ use octaray_core::simd::{F32, Mask, RecordTable, Simd, set_bits};
 struct LightGroup {
     lights: RecordTable<LightRecord>,
     clusters: LightClusters,
+    hits: Hits,
+}
+
+/// The hits along a path that take a light from a group.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Hits {
+    All,
+    First,
+    Later,
+}
+
+/// Lights that have an area are grouped apart from those that have none.
+#[derive(Clone, Copy)]
+pub struct Grouping {
+    /// Up to this many of each sort get a group each.
+    pub most_alone: usize,
+    /// Whether even those make one group after a bounce. The noise of that choice is lost in the
+    /// bounce's own.
+    pub chooses_after_bounce: bool,
+}
+
+impl LightGroup {
+    fn new(mut lights: Vec<LightRecord>, hits: Hits, size: f32) -> Self {
+        let clusters = LightClusters::new(&mut lights, size / 4.0);
+        for (index, light) in lights.iter_mut().enumerate() {
+            light.chance = clusters.by_power.pmf(index);
+        }
+        Self { lights: RecordTable::new(lights), clusters, hits }
+    }
 }
 
 pub struct LightSampler {
@@ -24,22 +53,22 @@ pub struct LightSampler {
 }
 
 impl LightSampler {
-    /// Lights with no area get a group each if there are at most `most_alone[0]` of them, and likewise
-    /// those that have one. `size` is the scene's.
-    pub fn new(lights: Vec<LightRecord>, most_alone: [usize; 2], size: f32) -> Self {
+    /// `size` is the scene's.
+    pub fn new(lights: Vec<LightRecord>, grouping: Grouping, size: f32) -> Self {
         let has_targets = lights.iter().any(|light| light.kind == kind::SPHERE);
         let (areas, points): (Vec<_>, Vec<_>) = lights.into_iter().partition(LightRecord::has_area);
         let has_points = !points.is_empty();
         let mut groups = Vec::new();
-        for (mut lights, most_alone) in [points, areas].into_iter().zip(most_alone) {
-            let each = if lights.len() <= most_alone { 1 } else { lights.len() };
-            groups.extend(lights.chunks_mut(each).map(|lights| {
-                let clusters = LightClusters::new(lights, size / 4.0);
-                for (index, light) in lights.iter_mut().enumerate() {
-                    light.chance = clusters.by_power.pmf(index);
-                }
-                LightGroup { clusters, lights: RecordTable::new(lights.to_vec()) }
-            }));
+        for lights in [points, areas].into_iter().filter(|lights| !lights.is_empty()) {
+            let are_alone = lights.len() <= grouping.most_alone;
+            let is_divided = are_alone && lights.len() > 1 && grouping.chooses_after_bounce;
+            if are_alone {
+                let hits = if is_divided { Hits::First } else { Hits::All };
+                groups.extend(lights.iter().map(|&light| LightGroup::new(vec![light], hits, size)));
+            }
+            if !are_alone || is_divided {
+                groups.push(LightGroup::new(lights, if is_divided { Hits::Later } else { Hits::All }, size));
+            }
         }
         let mut shapes = Vec::new();
         for (group, LightGroup { lights, .. }) in groups.iter().enumerate() {
@@ -54,6 +83,16 @@ impl LightSampler {
 
     pub fn group_count(&self) -> usize {
         self.groups.len()
+    }
+
+    /// The lanes that take a light from a group, after scattering from `depth` surfaces.
+    #[inline(always)]
+    pub fn serves<S: Simd>(&self, group: usize, depth: F32<S>) -> Mask<S> {
+        match self.groups[group].hits {
+            Hits::All => !Mask::default(),
+            Hits::First => depth.at_most(0.0),
+            Hits::Later => depth.greater(0.0),
+        }
     }
 
     /// The group's light, if it is one quad light.
@@ -76,7 +115,7 @@ impl LightSampler {
         is_clear: Mask<S>,
         sampler: Sampler<S>,
     ) -> (Vector<S>, LightSample<S>) {
-        let (LightGroup { lights, clusters }, point) =
+        let (LightGroup { lights, clusters, .. }, point) =
             (&self.groups[group], sampler.pair(Dimension::Light(group)));
         if let [light] = &lights[..] {
             return LightParams::splat(light).sample(light.kind, hit, point);
@@ -108,13 +147,19 @@ impl LightSampler {
     }
 
     /// The pdf that MIS takes aiming at lights to have for each of these rays, which have hit
-    /// something that glows. Zero if it is never aimed at.
+    /// something that glows. Zero if it is never aimed at. `depths` count the surfaces that they
+    /// have scattered from.
     #[inline(always)]
-    pub fn pdf<S: Simd>(&self, packet: &RayPacket<S>, lanes: Mask<S>) -> F32<S> {
+    pub fn pdf<S: Simd>(&self, packet: &RayPacket<S>, lanes: Mask<S>, depths: F32<S>) -> F32<S> {
         let mut pdfs = F32::default();
         for lane in set_bits(lanes.bits()) {
-            if let Ok(found) = self.shapes.binary_search_by_key(&packet.order[lane], |shape| shape.0) {
-                let (_, group, place) = self.shapes[found];
+            let (order, is_first) = (packet.order[lane], depths[lane] <= 1.0);
+            let shapes = self.shapes[self.shapes.partition_point(|shape| shape.0 < order)..].iter();
+            let unserved = if is_first { Hits::Later } else { Hits::First };
+            if let Some(&(_, group, place)) = shapes
+                .take_while(|shape| shape.0 == order)
+                .find(|shape| self.groups[shape.1].hits != unserved)
+            {
                 let lights = &self.groups[group].lights;
                 let pdf = lights[place].pdf(
                     packet.origin.lane(lane),

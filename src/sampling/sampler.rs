@@ -80,15 +80,8 @@ impl<S: Simd> Sampler<S> {
         }
         // Each aligned run of 2^k indices is shuffled into another such run.
         let inverse = scramble(reverse(self.index), key);
-        if !matches!(dimension, Dimension::Pixel) && octaray_core::tune(8, 1.0) > 0.0 {
-            let shifts = [key * 0x2c1b_3c6d, (key ^ key >> 15) * 0x297a_2d39];
-            let mut p = [inverse + shifts[0], inverse * LATTICE + shifts[1]];
-            if octaray_core::tune(8, 1.0) > 1.0 {
-                for p in &mut p {
-                    *p = p.less(0).select(*p ^ u32::MAX, *p) << 1;
-                }
-            }
-            return p;
+        if !matches!(dimension, Dimension::Pixel) {
+            return [inverse + key * 0x2c1b_3c6d, inverse * LATTICE + (key ^ key >> 15) * 0x297a_2d39];
         }
         let shuffled = reverse(inverse);
         // Pascal's triangle modulo 2 is the second dimension's matrix. The first's is the identity.

@@ -29,7 +29,8 @@ impl WorldCache {
     pub fn lower(&mut self, scene: &Scene) -> Result<World, InvalidScene> {
         self.mip_maps.forget_unused();
         self.maps.lock().unwrap_or_else(PoisonError::into_inner).forget_unused();
-        let world = World::build(scene, self.backend, Some(&self.soups), &mut self.mip_maps, &self.maps);
+        let world =
+            World::build(scene, self.backend, None, Some(&self.soups), &mut self.mip_maps, &self.maps);
         self.soups.forget_unused();
         world
     }

@@ -1,6 +1,6 @@
 //! Finds everything that gives off light, when a physical integrator first asks.
 
-use crate::light::{LightRecord, LightSampler};
+use crate::light::{Grouping, LightRecord, LightSampler};
 use crate::material::MaterialTable;
 use crate::scene::{Integrator, View};
 use glam::Vec3;
@@ -40,14 +40,12 @@ impl Emitters {
         materials: &MaterialTable,
         lights: &[LightRecord],
     ) -> &LightSampler {
-        // Up to this many lights, with no area and with one, are each taken at every hit. `lightsamples`
-        // asks for that, and a closed form never chooses among them.
-        let (integrator, most) = (view.integrator, octaray_core::tune(9, 1.0) as usize);
+        // `lightsamples` asks for samples of each light, and a closed form never chooses among them.
+        let integrator = view.integrator;
         let (slot, most_alone) = match integrator {
-            Integrator::PathTracer if view.light_samples == 1 => (0, [4, most]),
-            Integrator::PathTracer => (1, [6; 2]),
-            Integrator::AnalyticDirect => (2, [usize::MAX; 2]),
-            _ => (3, [64; 2]),
+            Integrator::PathTracer => (usize::from(view.light_samples > 1), 6),
+            Integrator::AnalyticDirect => (2, usize::MAX),
+            _ => (3, 64),
         };
         self.samplers[slot].get_or_init(|| {
             let mut lights = lights.to_vec();
@@ -70,7 +68,7 @@ impl Emitters {
             lights.retain(|light| light.brightness() > 0.0);
             LightSampler::new(
                 lights,
-                most_alone,
+                Grouping { most_alone, chooses_after_bounce: slot == 0 },
                 accel.sizes().filter(|&size| size < LARGEST_SIZE).fold(1.0, f32::max),
             )
         })

@@ -33,7 +33,12 @@ impl World {
 
     /// Like [`World::new`], for a chosen back end.
     pub fn with_backend(scene: &Scene, backend: Backend) -> Result<Self, InvalidScene> {
-        Self::build(scene, backend, None, &mut PerImage::default(), &EnvironmentMaps::default())
+        Self::for_rays(scene, backend, None)
+    }
+
+    /// The same, for a job of roughly this many rays in all.
+    pub(crate) fn for_rays(scene: &Scene, backend: Backend, rays: Option<f64>) -> Result<Self, InvalidScene> {
+        Self::build(scene, backend, rays, None, &mut PerImage::default(), &EnvironmentMaps::default())
     }
 
     /// The back end that traces this world.
@@ -71,6 +76,7 @@ impl World {
     pub(super) fn build(
         scene: &Scene,
         backend: Backend,
+        rays: Option<f64>,
         cache: Option<&SoupCache>,
         mip_maps: &mut PerImage<MipMap>,
         maps: &EnvironmentMaps,
@@ -99,6 +105,7 @@ impl World {
             quads: &quads,
             textures: described.iter().any(|material| material.textures.is_some()).then_some(&period),
             cache,
+            rays,
         };
         let (accel, materials) = rayon::join(
             || Accel::build(geometry, backend, &options),

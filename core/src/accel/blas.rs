@@ -3,13 +3,16 @@
 use super::cache::SoupCache;
 use super::csg_tree::CsgTree;
 use super::sources::SoupSources;
-use crate::bvh::{Scope, Traverser};
+use crate::bvh::{Quality, Scope, Traverser};
 use crate::geometry::{Geometry, Object};
 use crate::math::{RayPacket, RenderSpace};
 use crate::shape::{Crossings, ShapeKind, ShapeSet};
 use crate::simd::Simd;
 use rayon::prelude::*;
 use std::sync::Arc;
+
+/// A smaller tree is built in under a millisecond anyway.
+const FEWEST_QUICK: usize = 8192;
 
 pub struct Blas {
     pub space: RenderSpace,
@@ -25,11 +28,15 @@ impl Blas {
         object: &Object,
         sources: &SoupSources,
         cache: Option<&SoupCache>,
+        rays: Option<f64>,
     ) -> Self {
         let kinds: Vec<_> = ShapeKind::ALL.into_iter().filter_map(|kind| sources.of(kind)).collect();
         let shapes = kinds.par_iter().map(|source| {
-            let build = || Arc::new(ShapeSet::new::<S::Narrow>(source.kind, source, &source.attributes()));
-            cache.map_or_else(build, |cache| cache.shapes(source.digest(), build))
+            let is_brief = rays.is_some_and(|rays| rays < source.len() as f64 * crate::tune(12, 12.0) as f64);
+            let quality =
+                if is_brief && source.len() >= FEWEST_QUICK { Quality::Quick } else { Quality::Best };
+            let build = || Arc::new(ShapeSet::new::<S>(source.kind, source, &source.attributes(), quality));
+            cache.map_or_else(build, |cache| cache.shapes(source.digest() ^ quality as u128, build))
         });
         let shapes: Vec<_> = shapes.collect();
         Self {

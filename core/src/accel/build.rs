@@ -10,7 +10,7 @@ use super::structure::Accel;
 use crate::bvh::Scope;
 use crate::geometry::{Geometry, ItemKind};
 use crate::math::Bounds;
-use crate::shape::{PrimitiveSource, Soup};
+use crate::shape::Soup;
 use crate::simd::{Backend, Kernel, Simd};
 use rayon::prelude::*;
 
@@ -26,6 +26,8 @@ pub struct BuildOptions<'a> {
     /// `None` if no material has a texture.
     pub textures: Option<TexturePeriod<'a>>,
     pub cache: Option<&'a SoupCache>,
+    /// Roughly how many rays will ever be traced, if that is known. Few are not worth the best trees.
+    pub rays: Option<f64>,
 }
 
 impl Accel {
@@ -57,22 +59,31 @@ impl Kernel for Build<'_> {
     type Output = Accel;
 
     fn run<S: Simd>(self) -> Accel {
-        let Self { geometry, backend, options: &BuildOptions { viewpoint, reach, quads, textures, cache } } =
-            self;
+        let Self {
+            geometry,
+            backend,
+            options: &BuildOptions { viewpoint, reach, quads, textures, cache, rays },
+        } = self;
         let bounds = geometry.bounds_of_objects();
         let objects =
             geometry.objects.par_iter().zip(&bounds).zip(Viewpoint::in_each_object(viewpoint, geometry));
         let blases = objects.map(|((object, &own), viewpoint)| {
             let space = choose_space(geometry, (object, own), &bounds, viewpoint, 0.0);
-            Blas::new::<S>(geometry, object, &SoupSources::new(geometry, object, space, &[], textures), cache)
+            Blas::new::<S>(
+                geometry,
+                object,
+                &SoupSources::new(geometry, object, space, &[], textures),
+                cache,
+                rays,
+            )
         });
         let blases: Vec<Blas> = blases.collect();
 
         let space = choose_space(geometry, (&geometry.root, Bounds::EMPTY), &bounds, viewpoint, reach);
         let sources = SoupSources::new(geometry, &geometry.root, space, quads, textures);
-        let root = Blas::new::<S>(geometry, &geometry.root, &sources, cache);
+        let root = Blas::new::<S>(geometry, &geometry.root, &sources, cache, rays);
         let placed = TlasSource::new(geometry, &space, &blases);
-        let instances = (placed.count() > 0).then(|| Soup::of_instances::<S::Narrow>(&placed));
+        let instances = (!placed.is_empty()).then(|| Soup::of_instances::<S>(&placed));
 
         let meshes = SoupSources::in_order(geometry, &geometry.root)
             .filter(|(item, _)| matches!(item.kind, ItemKind::Faces(_)) && item.range.len() > 1)

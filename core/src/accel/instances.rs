@@ -3,10 +3,13 @@
 use super::blas::Blas;
 use super::sources::SoupSources;
 use super::space::REACH;
+use crate::bvh::Centres;
 use crate::geometry::{Geometry, ItemKind, Object, flattens};
 use crate::math::{Bounds, MISS, RenderSpace};
 use crate::shape::{LocalSpace, LoweredPrimitives, PrimitiveSource};
+use crate::simd::Simd;
 use glam::{DAffine3, DVec3};
+use std::ops::Range;
 
 struct Instance {
     /// From the BLAS's space to the world's.
@@ -63,6 +66,10 @@ impl<'a> TlasSource<'a> {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
     fn bounds(&self, instance: &Instance) -> Bounds {
         let boxes =
             self.covers[instance.blas as usize].iter().map(|bounds| bounds.transformed(&instance.transform));
@@ -72,14 +79,16 @@ impl<'a> TlasSource<'a> {
     }
 }
 
-impl PrimitiveSource for TlasSource<'_> {
+impl<S: Simd> PrimitiveSource<S> for TlasSource<'_> {
     fn count(&self) -> usize {
         self.list.len()
     }
 
-    fn centres(&self, first: usize, centres: &mut [[f32; 4]]) {
-        for (centre, instance) in centres.iter_mut().zip(&self.list[first..]) {
-            *centre = (self.bounds(instance).centre().as_vec3() * 2.0).extend(0.0).to_array();
+    fn centres(&self, numbers: Range<usize>, centres: &mut Centres) {
+        for (place, instance) in self.list[numbers].iter().enumerate() {
+            for (centres, centre) in centres.iter_mut().zip(self.bounds(instance).centre().to_array()) {
+                centres[place] = centre as f32 * 2.0;
+            }
         }
     }
 

@@ -2,35 +2,37 @@
 
 use super::sources::{Pool, PrimitiveRun, Quad, SoupSources};
 use super::space::REACH;
+use crate::bvh::{CENTRES_AT_ONCE, Centres};
 use crate::geometry::Solid;
 use crate::math::{Bounds, RenderSpace};
 use crate::shape::{
-    AttributeSource, LocalSpace, LoweredPrimitives, PrimitiveSource, ShapeKind, Sphere, Triangle, Vast,
+    AttributeSource, LocalSpace, LoweredPrimitives, PrimitiveSource, ShapeKind, Sphere, TriangleBatch, Vast,
 };
+use crate::simd::{Simd, vectorized};
 use bytemuck::{bytes_of, cast_slice};
 use glam::{DAffine3, DVec3};
+use std::ops::Range;
 use twox_hash::XxHash3_128;
-
-/// Primitives whose vertices fit the level 1 cache together.
-const LOWERED_AT_ONCE: usize = 256;
 
 pub struct SoupSource<'a> {
     space: RenderSpace,
     pub kind: ShapeKind,
     runs: &'a [PrimitiveRun<'a>],
-    has_attributes: bool,
 }
 
 impl SoupSources<'_> {
     /// `None` if there are no primitives of this kind.
     pub fn of(&self, kind: ShapeKind) -> Option<SoupSource<'_>> {
-        let (runs, has_attributes) =
-            (&self.runs[kind as usize], self.has_attributes && kind == ShapeKind::Triangle);
-        (!runs.is_empty()).then_some(SoupSource { space: self.space, kind, runs, has_attributes })
+        let runs = &self.runs[kind as usize];
+        (!runs.is_empty()).then_some(SoupSource { space: self.space, kind, runs })
     }
 }
 
 impl SoupSource<'_> {
+    pub fn len(&self) -> usize {
+        self.runs.last().map_or(0, PrimitiveRun::end) as usize
+    }
+
     /// The faces that have vertex attributes, in the order of their numbers.
     pub fn attributes(&self) -> Vec<AttributeSource<'_>> {
         let sources = self.runs.iter().filter_map(|run| {
@@ -70,60 +72,96 @@ impl SoupSource<'_> {
         hasher.finish_128()
     }
 
-    /// The run that holds a primitive, looking from `hint` on, and its transform into render space.
-    fn run_of(&self, number: u32, hint: &mut usize) -> (&PrimitiveRun<'_>, DAffine3) {
-        // Neighbours in space are often near in the file too.
-        let mut width = 1;
-        while self.runs.get(*hint + width).is_some_and(|run| run.first <= number) {
-            (*hint, width) = (*hint + width, 4 * width);
+    /// Cuts rising numbers into those of each run. Tells `each` of the run, its transform into render
+    /// space, and the numbers. `hint` is a run that none of them comes before.
+    #[inline(always)]
+    fn by_run(
+        &self,
+        mut numbers: &[u32],
+        hint: &mut usize,
+        mut each: impl FnMut(&PrimitiveRun, &DAffine3, &[u32]),
+    ) {
+        while let Some(&number) = numbers.first() {
+            // Neighbours in space are often near in the file too.
+            let mut width = 1;
+            while self.runs.get(*hint + width).is_some_and(|run| run.first <= number) {
+                (*hint, width) = (*hint + width, 4 * width);
+            }
+            let window = &self.runs[*hint..self.runs.len().min(*hint + width)];
+            *hint += window.partition_point(|run| run.first <= number) - 1;
+            let run = &self.runs[*hint];
+            let is_last = numbers[numbers.len() - 1] < run.end();
+            let count = if is_last {
+                numbers.len()
+            } else {
+                numbers.iter().take_while(|&&number| number < run.end()).count()
+            };
+            each(run, &self.space.after(run.transform), numbers.split_off(..count).unwrap_or_default());
         }
-        let window = &self.runs[*hint..self.runs.len().min(*hint + width)];
-        *hint += window.partition_point(|run| run.first <= number) - 1;
-        (&self.runs[*hint], self.space.after(self.runs[*hint].transform))
     }
 
-    /// `members` are each primitive's number in the pool, and its order.
-    fn lower_run(
+    #[inline(always)]
+    fn gather_triangles(&self, numbers: &[u32], hint: &mut usize, batch: &mut TriangleBatch) {
+        self.by_run(
+            numbers,
+            hint,
+            #[inline(always)]
+            |run, transform, numbers| {
+                let offsets = numbers.iter().map(|number| number - run.first);
+                match run.pool {
+                    Pool::Faces { mesh, attributes, .. } => {
+                        // Indices, then vertices: short loops overlap their cache misses.
+                        let mut faces = [[0; 3]; TriangleBatch::SIZE];
+                        for (face, offset) in faces.iter_mut().zip(offsets.clone()) {
+                            *face = mesh.faces[(run.start + offset) as usize];
+                        }
+                        let vertex = |index: u32| mesh.positions[index as usize];
+                        batch.extend(
+                            transform,
+                            offsets.zip(&faces).map(|(offset, &[a, b, c])| {
+                                (
+                                    [vertex(a), vertex(b), vertex(c)],
+                                    [
+                                        run.order + offset,
+                                        run.material,
+                                        attributes.map_or(0, |first| first + offset),
+                                    ],
+                                )
+                            }),
+                        );
+                    }
+                    Pool::Quad(&Quad { corner, edges: [first, second], .. }) => {
+                        let halves = [
+                            [corner + second, corner + first + second],
+                            [corner + first + second, corner + first],
+                        ];
+                        batch.extend(
+                            transform,
+                            offsets.map(|half| {
+                                let [b, c] = halves[half as usize];
+                                ([corner, b, c], [run.order + half, run.material, 0])
+                            }),
+                        );
+                    }
+                    _ => unreachable!("only these have triangles"),
+                }
+            },
+        );
+    }
+
+    fn lower_others(
         &self,
         run: &PrimitiveRun,
         transform: &DAffine3,
-        members: impl Iterator<Item = (usize, u32)> + Clone,
-        scratch: &mut LoweringScratch,
+        numbers: &[u32],
         lowered: &mut LoweredPrimitives,
     ) {
-        let (material, mirrors) = (run.material, transform.matrix3.determinant() < 0.0);
-        let mut triangle = |[a, b, c]: [DVec3; 3], order, attributes: Option<u32>| {
-            let place = |corner| transform.transform_point3(corner);
-            Triangle::lower([place(a), place(b), place(c)], mirrors, order, material, lowered);
-            if self.has_attributes {
-                lowered.values.push(f32::from_bits(attributes.map_or(0, |first| first + order - run.order)));
-            }
-        };
+        let (material, offsets) = (run.material, numbers.iter().map(|number| number - run.first));
         match run.pool {
-            Pool::Faces { mesh, attributes, .. } => {
-                // Indices, then vertices, then arithmetic: short loops overlap their cache misses.
-                let vertex = |index: u32| mesh.positions[index as usize];
-                scratch.faces.clear();
-                scratch.faces.extend(members.clone().map(|(face, _)| mesh.faces[face]));
-                scratch.corners.clear();
-                scratch
-                    .corners
-                    .extend(scratch.faces.iter().map(|&[a, b, c]| [vertex(a), vertex(b), vertex(c)]));
-                members
-                    .zip(&scratch.corners)
-                    .for_each(|((_, order), &corners)| triangle(corners, order, attributes));
-            }
-            Pool::Quad(&Quad { corner, edges: [first, second], .. }) => {
-                let halves = [[second, first + second], [first + second, first]];
-                members.for_each(|(half, order)| {
-                    triangle([corner, corner + halves[half][0], corner + halves[half][1]], order, None)
-                });
-            }
             Pool::Spheres(all) => {
-                scratch.spheres.clear();
-                scratch.spheres.extend(members.clone().map(|(index, _)| all[index]));
                 let scale = transform.matrix3.x_axis.length();
-                for ((_, order), &[x, y, z, radius]) in members.zip(&scratch.spheres) {
+                for offset in offsets {
+                    let ([x, y, z, radius], order) = (all[(run.start + offset) as usize], run.order + offset);
                     let centre = transform.transform_point3(DVec3::new(x, y, z));
                     if self.kind == ShapeKind::Sphere {
                         Sphere::lower(centre, radius.abs() * scale, order, material, lowered);
@@ -139,6 +177,7 @@ impl SoupSource<'_> {
                 let everywhere = Bounds::around(DVec3::ZERO, DVec3::splat(REACH));
                 LocalSpace::lower(&centre_plane(transform, period), everywhere, run.order, material, lowered);
             }
+            Pool::Faces { .. } | Pool::Quad(_) => unreachable!("those are triangles"),
         }
     }
 
@@ -158,51 +197,55 @@ impl SoupSource<'_> {
     }
 }
 
-#[derive(Default)]
-struct LoweringScratch {
-    faces: Vec<[u32; 3]>,
-    corners: Vec<[DVec3; 3]>,
-    spheres: Vec<[f64; 4]>,
-}
-
-impl PrimitiveSource for SoupSource<'_> {
+impl<S: Simd> PrimitiveSource<S> for SoupSource<'_> {
     fn count(&self) -> usize {
-        self.runs.last().map_or(0, PrimitiveRun::end) as usize
+        self.len()
     }
 
-    fn centres(&self, first: usize, mut centres: &mut [[f32; 4]]) {
-        let (mut number, mut hint) = (first as u32, 0);
-        while !centres.is_empty() {
-            let (run, transform) = self.run_of(number, &mut hint);
-            let count = centres.len().min((run.end() - number) as usize);
-            let start = (run.start + number - run.first) as usize;
-            for (index, centre) in (start..).zip(centres.split_off_mut(..count).unwrap_or_default()) {
+    fn centres(&self, range: Range<usize>, centres: &mut Centres) {
+        let numbers: [u32; CENTRES_AT_ONCE] = std::array::from_fn(|offset| (range.start + offset) as u32);
+        let numbers = &numbers[..range.len()];
+        if self.kind == ShapeKind::Triangle {
+            return vectorized!(S, {
+                let mut batch = TriangleBatch::default();
+                self.gather_triangles(numbers, &mut 0, &mut batch);
+                batch.centres(centres);
+            });
+        }
+        self.by_run(numbers, &mut 0, |run, transform, numbers| {
+            for &number in numbers {
                 let local = match run.pool {
-                    Pool::Faces { mesh, .. } => {
-                        let [a, b, c] = mesh.corners(index);
-                        (a.min(b).min(c) + a.max(b).max(c)) * 0.5
-                    }
-                    Pool::Spheres(all) => DVec3::from_slice(&all[index]),
-                    Pool::Solid(_) | Pool::Plane(_) => DVec3::ZERO,
-                    Pool::Quad(quad) => quad.corner,
+                    Pool::Spheres(all) => DVec3::from_slice(&all[(run.start + number - run.first) as usize]),
+                    _ => DVec3::ZERO,
                 };
-                *centre = (transform.transform_point3(local).as_vec3() * 2.0).extend(0.0).to_array();
+                for (centres, centre) in centres.iter_mut().zip(transform.transform_point3(local).to_array())
+                {
+                    centres[number as usize - range.start] = centre as f32 * 2.0;
+                }
             }
-            number += count as u32;
-        }
+        });
     }
 
-    fn lower(&self, mut numbers: &[u32], lowered: &mut LoweredPrimitives) {
-        let (mut scratch, mut hint) = (LoweringScratch::default(), 0);
-        while let Some(&number) = numbers.first() {
-            let (run, transform) = self.run_of(number, &mut hint);
-            let count =
-                numbers.iter().take(LOWERED_AT_ONCE).take_while(|&&number| number < run.end()).count();
-            let offsets =
-                numbers.split_off(..count).unwrap_or_default().iter().map(|number| number - run.first);
-            let members = offsets.map(|offset| ((run.start + offset) as usize, run.order + offset));
-            self.lower_run(run, &transform, members, &mut scratch, lowered);
+    fn lower(&self, numbers: &[u32], lowered: &mut LoweredPrimitives) {
+        if self.kind != ShapeKind::Triangle {
+            return self.by_run(numbers, &mut 0, |run, transform, numbers| {
+                if let Pool::Spheres(all) = run.pool {
+                    numbers.iter().for_each(|number| {
+                        S::prefetch(
+                            all.as_ptr().wrapping_add((run.start + number - run.first) as usize).cast(),
+                        )
+                    });
+                }
+                self.lower_others(run, transform, numbers, lowered)
+            });
         }
+        vectorized!(S, {
+            let (mut batch, mut hint) = (TriangleBatch::default(), 0);
+            for numbers in numbers.chunks(TriangleBatch::SIZE) {
+                self.gather_triangles(numbers, &mut hint, &mut batch);
+                batch.lower::<S::Narrow>(lowered);
+            }
+        });
     }
 }
 

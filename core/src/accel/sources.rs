@@ -57,7 +57,6 @@ pub struct SoupSources<'a> {
     /// The order of the first quad's first triangle.
     pub first_quad: u32,
     pub(super) runs: [Vec<PrimitiveRun<'a>>; ShapeKind::ALL.len()],
-    pub(super) has_attributes: bool,
 }
 
 /// The scale, if a matrix keeps spheres round.
@@ -158,7 +157,7 @@ impl<'a> SoupSources<'a> {
                 PrimitiveRun { pool, transform, start: 0, first: 0, order, count: 2, material },
             );
         }
-        Self { space, first_quad, runs, has_attributes: detailed_faces > 0 }
+        Self { space, first_quad, runs }
     }
 }
 

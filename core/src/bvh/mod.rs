@@ -4,7 +4,7 @@ mod build;
 mod traverse;
 mod tree;
 
-pub use build::{Cells, SubtreeBuilder, packed_box};
+pub use build::{CENTRES_AT_ONCE, Cells, Centres, Quality, SubtreeBuilder, packed_box};
 pub use traverse::{
     BEAM_MARGIN, BareRays, Beam, BeamRays, BundleRays, Footprint, Frustum, LeafIntersector, ListRays,
     MOST_ROWS, PacketBits, Pair, PairQueue, ScatteredPacket, StreamRays, Traverser, Visits, enter_box,

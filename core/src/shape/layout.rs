@@ -37,4 +37,6 @@ pub trait SoupLayout: Copy {
     const ROWS: usize;
     /// How many values after the header `span` reads.
     const RECORD: usize = Self::ROWS;
+    /// The values that each is lowered to, header included.
+    const LOWERED: usize = HEADER + Self::FIRST_ROW + Self::ROWS;
 }

@@ -14,6 +14,7 @@ mod sphere;
 mod surface_hit;
 mod transformed;
 mod triangle;
+mod triangle_batch;
 mod triangle_outline;
 mod unit_shapes;
 mod vast;
@@ -28,9 +29,10 @@ pub use sphere::Sphere;
 pub use surface_hit::{Curvature, HitAttributes, SurfaceHit, Uv};
 pub use transformed::LocalSpace;
 pub use triangle::Triangle;
+pub use triangle_batch::TriangleBatch;
 pub use vast::Vast;
 
-use crate::bvh::{LEAF_WIDTH, Traverser};
+use crate::bvh::{LEAF_WIDTH, Quality, Traverser};
 use crate::math::{Query, RayPacket, Vector};
 use crate::simd::{Simd, U32};
 use attributes::VertexAttributes;
@@ -79,23 +81,24 @@ impl ShapeSet {
     /// Lowers the primitives of `source`, which must not be empty, and builds their tree.
     pub fn new<S: Simd>(
         kind: ShapeKind,
-        source: &dyn PrimitiveSource,
+        source: &dyn PrimitiveSource<S>,
         attributes: &[AttributeSource],
+        quality: Quality,
     ) -> Self {
         let few = source.count() <= if kind == ShapeKind::Triangle { FEW_TRIANGLES } else { FEW };
         let leaf_size = if few && kind != ShapeKind::Triangle { 1 } else { LEAF_WIDTH };
         let soup = match kind {
             ShapeKind::Triangle => {
                 let (soup, attributes) = rayon::join(
-                    || Soup::build::<S, Triangle>(source, !attributes.is_empty(), leaf_size),
+                    || Soup::build::<S, Triangle>(source, !attributes.is_empty(), leaf_size, quality),
                     || (!attributes.is_empty()).then(|| VertexAttributes::new(attributes)),
                 );
                 soup.with(attributes)
             }
-            ShapeKind::Sphere => Soup::build::<S, Sphere>(source, false, leaf_size),
-            ShapeKind::Vast => Soup::build::<S, Vast>(source, false, leaf_size),
+            ShapeKind::Sphere => Soup::build::<S, Sphere>(source, false, leaf_size, quality),
+            ShapeKind::Vast => Soup::build::<S, Vast>(source, false, leaf_size, quality),
             // The others are all stored alike.
-            _ => Soup::build::<S, Transformed<unit_shapes::UnitSphere>>(source, false, leaf_size),
+            _ => Soup::build::<S, Transformed<unit_shapes::UnitSphere>>(source, false, leaf_size, quality),
         };
         Self { kind, soup, few }
     }
@@ -137,7 +140,7 @@ impl ShapeSet {
 
 impl Soup {
     /// A soup of instances, one to a leaf.
-    pub fn of_instances<S: Simd>(source: &dyn PrimitiveSource) -> Self {
-        Self::build::<S, InstanceLayout>(source, false, 1)
+    pub fn of_instances<S: Simd>(source: &dyn PrimitiveSource<S>) -> Self {
+        Self::build::<S, InstanceLayout>(source, false, 1, Quality::Best)
     }
 }

@@ -2,15 +2,16 @@
 
 use super::attributes::VertexAttributes;
 use super::layout::{HEADER, LeafRows, LoweredPrimitives, SoupLayout};
-use crate::bvh::{Bvh, Cells, LEAF_WIDTH, Leaf, SubtreeBuilder};
-use crate::simd::{Columns, F32, Mask, ROW_WIDTH, Simd, U32};
+use crate::bvh::{Bvh, Cells, Centres, LEAF_WIDTH, Leaf, MOST_ROWS, Quality, SubtreeBuilder};
+use crate::simd::{Columns, F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// Primitives that can be lowered in any order, on any thread.
-pub trait PrimitiveSource: Sync {
+pub trait PrimitiveSource<S: Simd>: Sync {
     fn count(&self) -> usize;
-    /// Roughly twice the centre of each primitive from `first` on.
-    fn centres(&self, first: usize, centres: &mut [[f32; 4]]);
+    /// Roughly twice the centres of some primitives.
+    fn centres(&self, numbers: Range<usize>, centres: &mut Centres);
     /// Appends the primitives with these rising numbers.
     fn lower(&self, numbers: &[u32], lowered: &mut LoweredPrimitives);
 }
@@ -29,14 +30,15 @@ pub struct Soup {
 
 impl Soup {
     pub(super) fn build<S: Simd, P: SoupLayout>(
-        source: &dyn PrimitiveSource,
+        source: &dyn PrimitiveSource<S>,
         has_attributes: bool,
         leaf_size: usize,
+        quality: Quality,
     ) -> Self {
         let count = source.count();
 
         let first_row = HEADER + P::FIRST_ROW;
-        let lowered_size = first_row + P::ROWS + usize::from(has_attributes);
+        let lowered_size = P::LOWERED;
         let record_size = HEADER + P::RECORD + usize::from(has_attributes);
 
         let boxes = |numbers: &[u32]| {
@@ -44,7 +46,7 @@ impl Soup {
             source.lower(numbers, &mut lowered);
             lowered.boxes
         };
-        let cells = Cells::new::<S>(count, &boxes, &|first, centres| source.centres(first, centres));
+        let cells = Cells::new::<S>(count, &boxes, &|numbers, centres| source.centres(numbers, centres));
 
         log::debug!("sorted {count} primitives into cells");
 
@@ -65,27 +67,40 @@ impl Soup {
             lowered.boxes.clear();
             lowered.values.clear();
             source.lower(cell, lowered);
-            let subtree = builder.build::<S>(&mut lowered.boxes, first, leaf_size);
-            for leaf in &builder.leaves {
-                let rows = &mut rows[leaf.first * P::ROWS..][..leaf.count * P::ROWS];
-                for lane in 0..leaf.count {
-                    let slot = leaf.first + lane;
-                    let values = &lowered.values[builder.order[slot] as usize * lowered_size..];
-                    let (plain, record) = (HEADER + P::RECORD, &mut records[slot * record_size..]);
+            let subtree = builder.build::<S::Narrow>(&mut lowered.boxes, first, leaf_size, quality);
+            lowered.values.extend([0.0; ROW_WIDTH]);
+            vectorized!(S, {
+                for (record, &index) in records.chunks_exact_mut(record_size).zip(&builder.order) {
+                    let (plain, values) = (
+                        HEADER + P::RECORD,
+                        &lowered.values[index as usize * lowered_size..][..lowered_size],
+                    );
                     record[..plain].copy_from_slice(&values[..plain]);
                     if has_attributes {
                         record[plain] = values[lowered_size - 1];
                     }
-                    for (row, &value) in values[first_row..][..P::ROWS].iter().enumerate() {
-                        rows[row * leaf.count + lane] = value;
-                    }
                 }
-            }
+                // Each row is written whole, over the spare lanes of the one before.
+                let mut leaf_rows = [0.0; (MOST_ROWS + 1) * ROW_WIDTH];
+                for leaf in &builder.leaves {
+                    let indices =
+                        U32::<S::Narrow>::load(&builder.order[leaf.first..]).only(Mask::first(leaf.count));
+                    for start in (0..P::ROWS).step_by(ROW_WIDTH) {
+                        let columns =
+                            F32::gather_unlike(&lowered.values, indices, lowered_size, first_row + start);
+                        for (row, column) in (start..P::ROWS).zip(columns) {
+                            column.store(&mut leaf_rows[row * leaf.count.min(ROW_WIDTH)..]);
+                        }
+                    }
+                    rows[leaf.first * P::ROWS..][..leaf.count * P::ROWS]
+                        .copy_from_slice(&leaf_rows[..leaf.count * P::ROWS]);
+                }
+            });
             subtree
         });
         let subtrees: Vec<_> = subtrees.flatten_iter().collect();
         log::debug!("built {} subtrees", subtrees.len());
-        let tree = SubtreeBuilder::default().join::<S>(&subtrees);
+        let tree = SubtreeBuilder::default().join::<S::Narrow>(&subtrees);
         log::debug!("joined them into {} nodes, {} deep", tree.nodes.len(), tree.depth);
         Self {
             tree,

@@ -2,17 +2,17 @@
 //! Benthin and Wald, "Watertight ray/triangle intersection", 2013). The distance comes from a plane
 //! worked out in double precision, so triangles that share a plane give the very same distance.
 
-use super::layout::{HEADER, LoweredPrimitives, SoupLayout};
+use super::layout::{HEADER, SoupLayout};
 use super::primitive::{Outline, RayLanes, Shape, ShapeKind, Values};
 use super::soup::Soup;
 use super::surface_hit::{HitAttributes, SurfaceHit};
 use super::triangle_outline::triangle_outline;
 use crate::bvh::{Beam, Frustum, Leaf};
-use crate::math::{Bounds, UNIT_ROUNDOFF, Vector, each_axis};
+use crate::math::{UNIT_ROUNDOFF, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd, U32, vectorized};
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
-/// Lowered as its plane, then its corners axis by axis.
+/// Lowered as its plane, its corners axis by axis, and its number among the vertex attributes.
 #[derive(Clone, Copy)]
 pub struct Triangle;
 
@@ -28,35 +28,13 @@ impl Triangle {
         let normal = Vec3::from_slice(&soup.record(leaf.first + lane)[HEADER..]);
         (normal != Vec3::ZERO).then(|| [0, 1, 2].map(corner))
     }
-
-    /// `mirrored` turns the front to the other side.
-    #[inline(always)]
-    pub fn lower(
-        corners: [DVec3; 3],
-        mirrored: bool,
-        order: u32,
-        material: u32,
-        lowered: &mut LoweredPrimitives,
-    ) {
-        let [a, b, c] = corners;
-        let (first, second) = (b - a, c - a);
-        let normal = first.cross(second);
-        let area = normal.length_squared();
-        // With no area there is no plane: every distance is 0 / 0, and nothing is hit.
-        let has_area = area > 1e-24 * first.length_squared() * second.length_squared();
-        let scale = if has_area { area.sqrt().recip() } else { 0.0 };
-        let normal = normal * if mirrored { -scale } else { scale };
-        lowered.begin(Bounds { low: a.min(b).min(c), high: a.max(b).max(c) }, order, material);
-        let (offset, n) = (normal.dot(a), normal);
-        let values = [n.x, n.y, n.z, offset, a.x, b.x, c.x, a.y, b.y, c.y, a.z, b.z, c.z];
-        lowered.values.extend_from_slice(&values.map(|value| value as f32));
-    }
 }
 
 impl SoupLayout for Triangle {
     const FIRST_ROW: usize = PLANE;
     const ROWS: usize = CORNERS;
     const RECORD: usize = PLANE;
+    const LOWERED: usize = HEADER + PLANE + CORNERS + 1;
 }
 
 impl Shape for Triangle {

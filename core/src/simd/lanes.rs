@@ -126,10 +126,13 @@ macro_rules! numbers {
                 Self(S::permute(self.0, order.0))
             }
 
-            /// For each lane, the entry of a small table at `indices`. Its first `count` entries are in
+            /// For each lane, the entry of a table at `indices`. Its first `count` entries are in
             /// use, and it has room for whole registers.
             #[inline(always)]
             pub fn look_up(table: &[$scalar], count: usize, indices: U32<S>) -> Self {
+                if count > 8 * S::LANES {
+                    return Self::from_fn(|lane| table[indices[lane] as usize]);
+                }
                 let mut found = Self::load(table).permute(indices);
                 for first in (S::LANES..count).step_by(S::LANES) {
                     found = indices

@@ -1,8 +1,10 @@
 //! Divides many primitives into cells of neighbours, in one parallel pass.
 
 use super::split::{Split, Spread};
-use crate::simd::{ROW_WIDTH, Row, Simd, vectorized};
+use crate::math::each_axis;
+use crate::simd::{F32, MOST_LANES, Row, Simd, U32, vectorized};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// The most primitives in a typical cell: its working set then fits a core's level 2 cache.
 const CELL_SIZE: usize = 2048;
@@ -12,15 +14,19 @@ const MOST_LEVELS: usize = 40;
 /// Primitives classified by one task, at the least.
 const SHORTEST_RUN: usize = 8192;
 const MOST_RUNS: usize = 256;
-/// Primitives that go down the tree side by side, to hide the latency of each step.
-const GROUP: usize = 2 * ROW_WIDTH;
+/// Primitives whose centres are found, and sent down the tree, together.
+pub const CENTRES_AT_ONCE: usize = 64;
 
-/// A leaf leads to itself, so that a group can keep stepping until its last member arrives.
-#[derive(Clone, Copy)]
-struct SplitPlane {
-    axis: u32,
-    threshold: f32,
-    next: [u16; 2],
+/// Twice the centres of some primitives, axis by axis.
+pub type Centres = [[f32; CENTRES_AT_ONCE]; 3];
+
+/// A binary tree, level after level. A leaf's threshold is NaN, and it leads to itself.
+#[derive(Default)]
+struct SplitPlanes {
+    thresholds: Vec<f32>,
+    /// The left child, times four, plus the axis. The right child follows the left.
+    links: Vec<u32>,
+    levels: Vec<Range<usize>>,
 }
 
 pub struct Cells {
@@ -30,24 +36,23 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// `boxes` gives the packed boxes of some primitives. `centres` fills a slice with the doubled
-    /// centres of the primitives from a given one on.
+    /// `boxes` gives the packed boxes of some primitives. `centres` gives those of a run of them.
     pub fn new<S: Simd>(
         count: usize,
         boxes: &(dyn Fn(&[u32]) -> Vec<Row> + Sync),
-        centres: &(dyn Fn(usize, &mut [[f32; 4]]) + Sync),
+        centres: &(dyn Fn(Range<usize>, &mut Centres) + Sync),
     ) -> Self {
         if count <= CELL_SIZE {
             return Self { members: (0..count as u32).collect(), sizes: vec![count] };
         }
         let sample = sample_indices(count);
         let sample: Vec<Row> = sample.par_chunks(1024).flat_map_iter(boxes).collect();
-        let planes = vectorized!(S, divide::<S>(sample));
+        let planes = vectorized!(S, divide::<S::Narrow>(sample));
 
         let run = count.div_ceil(MOST_RUNS).max(SHORTEST_RUN);
         let mut homes = vec![0u16; count];
         let histograms: Vec<Vec<usize>> = (homes.par_chunks_mut(run).enumerate())
-            .map(|(index, homes)| classify(&planes, index * run, homes, centres))
+            .map(|(index, homes)| vectorized!(S, classify::<S>(&planes, index * run, homes, centres)))
             .collect();
 
         // Each run gets its own stretch of each cell to fill.
@@ -55,7 +60,7 @@ impl Cells {
         let mut rest = members.as_mut_slice();
         let mut places: Vec<Vec<_>> = histograms.iter().map(|_| Vec::new()).collect();
         let mut sizes = Vec::new();
-        for cell in 0..planes.len() {
+        for cell in 0..planes.links.len() {
             let before = rest.len();
             for (places, histogram) in places.iter_mut().zip(&histograms) {
                 places.push(rest.split_off_mut(..histogram[cell]).unwrap_or_default().iter_mut());
@@ -87,58 +92,64 @@ fn sample_indices(count: usize) -> Vec<u32> {
 }
 
 #[inline(always)]
-fn divide<S: Simd>(mut sample: Vec<Row>) -> Vec<SplitPlane> {
-    let leaf = |index: usize| SplitPlane { axis: 0, threshold: 0.0, next: [index as u16; 2] };
-    let (mut planes, mut spare) = (vec![leaf(0)], sample.clone());
-    let mut pending = vec![(0, 0..sample.len(), 0)];
-    while let Some((index, range, level)) = pending.pop() {
-        let full = level == MOST_LEVELS || planes.len() + 2 > usize::from(u16::MAX);
-        if range.len() <= SAMPLES_PER_CELL || full {
-            continue;
+fn divide<S: Simd>(mut sample: Vec<Row>) -> SplitPlanes {
+    let (mut planes, mut spare) = (SplitPlanes::default(), sample.clone());
+    let (mut ranges, mut start) = (vec![0..sample.len(); 1], 0);
+    while start < ranges.len() {
+        let level = start..ranges.len();
+        for index in level.clone() {
+            let range = ranges[index].clone();
+            let (boxes, spare) = (&mut sample[range.clone()], &mut spare[range.clone()]);
+            let is_full = planes.levels.len() == MOST_LEVELS || ranges.len() + 2 > usize::from(u16::MAX);
+            let (mut threshold, mut link) = (f32::NAN, 4 * index);
+            if range.len() > SAMPLES_PER_CELL
+                && !is_full
+                && let Some(split) = Split::best(boxes, Spread::<S>::of(boxes).centres, 1)
+            {
+                let middle = range.start + split.partition(boxes, spare);
+                boxes.copy_from_slice(spare);
+                (threshold, link) = (split.threshold, 4 * ranges.len() + split.axis);
+                ranges.extend([range.start..middle, middle..range.end]);
+            }
+            planes.thresholds.push(threshold);
+            planes.links.push(link as u32);
         }
-        let (boxes, spare) = (&mut sample[range.clone()], &mut spare[range.clone()]);
-        let Some(split) = Split::best(boxes, Spread::<S>::of(boxes).centres, 1) else { continue };
-        let middle = range.start + split.partition(boxes, spare);
-        boxes.copy_from_slice(spare);
-        let left = planes.len();
-        let next = [left as u16, left as u16 + 1];
-        planes[index] = SplitPlane { axis: split.axis as u32, threshold: split.threshold, next };
-        planes.extend([leaf(left), leaf(left + 1)]);
-        pending.push((left + 1, middle..range.end, level + 1));
-        pending.push((left, range.start..middle, level + 1));
+        start = level.end;
+        planes.levels.push(level);
     }
+    planes.thresholds.extend([0.0; MOST_LANES]);
+    planes.links.extend([0; MOST_LANES]);
     planes
 }
 
 /// Finds the cell of each primitive from `first` on, and returns how many each cell received.
-fn classify(
-    planes: &[SplitPlane],
+#[inline(always)]
+fn classify<S: Simd>(
+    planes: &SplitPlanes,
     first: usize,
     homes: &mut [u16],
-    centres: &dyn Fn(usize, &mut [[f32; 4]]),
+    centres: &dyn Fn(Range<usize>, &mut Centres),
 ) -> Vec<usize> {
-    let mut histogram = vec![0; planes.len()];
-    let mut points = [[0.0; 4]; 16 * GROUP];
-    for (index, homes) in homes.chunks_mut(points.len()).enumerate() {
-        centres(first + index * points.len(), &mut points[..homes.len()]);
-        for (homes, points) in homes.chunks_mut(GROUP).zip(points.as_chunks::<GROUP>().0) {
-            let mut places = [0u16; GROUP];
-            loop {
-                let mut moved = 0;
-                for (place, point) in places.iter_mut().zip(points) {
-                    let plane = &planes[usize::from(*place)];
-                    let next = plane.next[usize::from(point[plane.axis as usize % 4] >= plane.threshold)];
-                    moved |= next ^ *place;
-                    *place = next;
-                }
-                if moved == 0 {
-                    break;
-                }
+    let (mut histogram, mut points) = (vec![0; planes.links.len()], [[0.0; CENTRES_AT_ONCE]; 3]);
+    for (start, homes) in (first..).step_by(CENTRES_AT_ONCE).zip(homes.chunks_mut(CENTRES_AT_ONCE)) {
+        centres(start..start + homes.len(), &mut points);
+        let mut places = [0; CENTRES_AT_ONCE];
+        for level in &planes.levels[..planes.levels.len() - 1] {
+            for first in (0..CENTRES_AT_ONCE).step_by(S::LANES) {
+                let place = U32::<S>::load(&places[first..]);
+                let goes_on = !place.less(level.start as u32);
+                let index = (place - level.start as u32).only(goes_on);
+                let link = U32::look_up(&planes.links[level.start..], level.len(), index);
+                let threshold = F32::look_up(&planes.thresholds[level.start..], level.len(), index);
+                let (point, axis) = (each_axis!(i => F32::load(&points[i][first..])), link & 3);
+                let coordinate = axis.equals(0).select(point[0], axis.equals(1).select(point[1], point[2]));
+                let next = (link >> 2) + U32::splat(1).only(coordinate.at_least(threshold));
+                goes_on.select(next, place).store(&mut places[first..]);
             }
-            for (home, place) in homes.iter_mut().zip(places) {
-                *home = place;
-                histogram[usize::from(place)] += 1;
-            }
+        }
+        for (home, place) in homes.iter_mut().zip(places) {
+            *home = place as u16;
+            histogram[place as usize] += 1;
         }
     }
     histogram

@@ -39,19 +39,21 @@ impl BinaryNode {
     }
 }
 
-/// Chooses each node's shares. Lane `i` of its entry in `costs` becomes the least cost of spreading
+/// Finds each node's box, and chooses its shares. Lane `i` of its entry in `costs` becomes the least cost of spreading
 /// it over at most `i + 1` slots. A leaf's entry is kept if `leaves_are_costed`.
 #[inline(always)]
 pub fn plan<S: Simd>(binary: &mut [BinaryNode], costs: &mut [Row], leaves_are_costed: bool) {
-    for (index, node) in binary.iter_mut().enumerate().rev() {
-        let area = F32::<S>::splat(half_area(node.bounds::<S>()).max(1e-30));
-        if !node.contents().is_node() {
+    for index in (0..binary.len()).rev() {
+        let contents = binary[index].contents();
+        if !contents.is_node() {
             if !leaves_are_costed {
-                costs[index] = area.into();
+                costs[index] = F32::<S>::splat(half_area(binary[index].bounds::<S>()).max(1e-30)).into();
             }
             continue;
         }
-        let left = node.contents().0 as usize;
+        let left = contents.0 as usize;
+        let bounds = binary[left].bounds::<S>().min(binary[left + 1].bounds::<S>());
+        let area = F32::<S>::splat(half_area(bounds).max(1e-30));
         let mut spread = F32::<S>::splat(f32::INFINITY);
         for share in 1..NODE_WIDTH as u32 {
             let rest = F32::from(costs[left + 1]).permute(U32::lane_numbers() - share);
@@ -63,11 +65,15 @@ pub fn plan<S: Simd>(binary: &mut [BinaryNode], costs: &mut [Row], leaves_are_co
         let whole = spread.broadcast::<S>(NODE_WIDTH - 1);
         let best = ((area + whole).to_bits() & !SHARE_BITS).as_float().min(spread);
         costs[index] = best.into();
-        let mut shares = whole[0].to_bits() & SHARE_BITS;
-        for lane in 1..NODE_WIDTH {
-            shares |= (best[lane].to_bits() & SHARE_BITS) << (4 * lane);
+        // Gathers each lane's share into its own four bits of one word.
+        let named = Mask::lane(0).select(whole, best).to_bits() & SHARE_BITS;
+        let mut shares =
+            (named * U32::new(std::array::from_fn(|lane| 1 << (4 * lane)))).only(Mask::first(NODE_WIDTH));
+        for distance in [4, 2, 1] {
+            shares |= shares.permute(U32::lane_numbers() ^ distance);
         }
-        node.0.0[7] = f32::from_bits(shares);
+        let spare = Mask::lane(3).select(contents.0.into(), shares).as_float();
+        binary[index] = BinaryNode(Mask::from_bits(0x77).select(bounds, spare).into());
     }
 }
 

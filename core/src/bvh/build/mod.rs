@@ -4,9 +4,10 @@
 
 mod cells;
 mod collapse;
+mod morton;
 mod split;
 mod subtree;
 
-pub use cells::Cells;
+pub use cells::{CENTRES_AT_ONCE, Cells, Centres};
 pub use split::packed_box;
-pub use subtree::SubtreeBuilder;
+pub use subtree::{Quality, SubtreeBuilder};

@@ -1,32 +1,82 @@
 //! The binned surface area heuristic (Wald, "On fast construction of SAH-based bounding volume
 //! hierarchies", 2007).
 //!
-//! A box is packed into one register as `[low, tag, -high, 0]`, so that a union is one `min`.
+//! A box is packed into one register as `[low, tag, -high, count]`, so that a union is one `min`. It
+//! stands for `count` primitives, from number `tag` on.
 
-use crate::math::UNIT_ROUNDOFF;
+use crate::math::{UNIT_ROUNDOFF, each_axis};
 use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32};
 use glam::Vec3;
+use std::hint::select_unpredictable;
 
 const MOST_BINS: usize = 16;
+/// The most boxes that [`best_cut`] takes.
+pub const MOST_CUT: usize = 2 * MOST_BINS;
 /// Larger sets are binned from about this many of their boxes.
 const BINNING_SAMPLE: usize = 128;
 /// Set in every tag so that it is an ordinary number: subnormal ones are slow on some CPUs.
 const TAG_MARK: u32 = 1 << 30;
 
-/// Packs a box, grown to cover the rounding in the box test and in the shape's own.
 #[inline]
 pub fn packed_box(low: Vec3, high: Vec3) -> Row {
-    let margin = low.abs().max(high.abs()) * (4.0 * UNIT_ROUNDOFF) + (high - low) * (16.0 * UNIT_ROUNDOFF);
-    let (low, high) = (low - margin, high + margin);
-    Row([low.x, low.y, low.z, 0.0, -high.x, -high.y, -high.z, 0.0])
+    Row([low.x, low.y, low.z, 0.0, -high.x, -high.y, -high.z, 1.0])
+}
+
+/// Grows each box to cover the rounding in the box test and in the shape's own.
+#[inline(always)]
+pub fn pad<S: Simd>(boxes: &mut [Row]) {
+    for packed in boxes {
+        let own = F32::<S>::from(*packed);
+        let margin = own.abs().max(own.exchange(4).abs()) * (4.0 * UNIT_ROUNDOFF)
+            + sides(own) * (16.0 * UNIT_ROUNDOFF);
+        *packed = (own - margin.only(Mask::from_bits(0x77))).into();
+    }
 }
 
 /// Marks each box with its position, which [`tag`] recalls after the boxes have been moved.
 #[inline(always)]
 pub fn number(boxes: &mut [Row]) {
     for (index, packed) in boxes.iter_mut().enumerate() {
-        (packed.0[3], packed.0[7]) = (f32::from_bits(index as u32 | TAG_MARK), 0.0);
+        (packed.0[3], packed.0[7]) = (f32::from_bits(index as u32 | TAG_MARK), 1.0);
     }
+}
+
+/// Joins each numbered box to the next if they lie nearly on top of each other, as two halves of a quad
+/// do. Returns how many boxes are left.
+#[inline(always)]
+pub fn pair_up<S: Simd>(boxes: &mut [Row]) -> usize {
+    let (mut kept, mut is_joined) = (0, false);
+    for first in (0..boxes.len()).step_by(ROW_WIDTH) {
+        let (mut own, mut next) = ([F32::<S>::default(); ROW_WIDTH], [F32::default(); ROW_WIDTH]);
+        for lane in 0..ROW_WIDTH {
+            own[lane] = boxes[(first + lane).min(boxes.len() - 1)].into();
+            next[lane] = boxes[(first + lane + 1).min(boxes.len() - 1)].into();
+        }
+        let (a, b) = (F32::transpose(own), F32::transpose(next));
+        let sides = [
+            each_axis!(i => a[i] + a[i + 4]),
+            each_axis!(i => b[i] + b[i + 4]),
+            each_axis!(i => a[i].min(b[i]) + a[i + 4].min(b[i + 4])),
+        ];
+        let areas =
+            each_axis!(i => sides[i][0].mul_add(sides[i][1] + sides[i][2], sides[i][1] * sides[i][2]));
+        let fits = (areas[2].at_most((areas[0] + areas[1]) * crate::tune(10, 0.85))
+            & Mask::first(boxes.len() - 1 - first))
+        .bits();
+        for lane in 0..ROW_WIDTH.min(boxes.len() - first) {
+            let joins = (fits >> lane & 1 == 1) & !is_joined;
+            // Tags rise, so the union has the first.
+            let both = Mask::lane(7).select(2.0.into(), own[lane].min(next[lane]));
+            boxes[kept] = Mask::from_bits(0xff * u16::from(joins)).select(both, own[lane]).into();
+            (kept, is_joined) = (kept + usize::from(!is_joined), joins);
+        }
+    }
+    kept
+}
+
+#[inline(always)]
+pub fn count(packed: &Row) -> usize {
+    1 + usize::from(packed.0[7] > 1.0)
 }
 
 #[inline(always)]
@@ -48,7 +98,7 @@ pub fn half_area<S: Simd>(packed: F32<S>) -> f32 {
 
 /// Twice the centre, as a packed box.
 #[inline(always)]
-fn centre<S: Simd>(packed: F32<S>) -> F32<S> {
+pub fn centre<S: Simd>(packed: F32<S>) -> F32<S> {
     packed - packed.exchange(4)
 }
 
@@ -57,17 +107,21 @@ fn centre<S: Simd>(packed: F32<S>) -> F32<S> {
 pub struct Spread<S: Simd> {
     pub bounds: F32<S>,
     pub centres: F32<S>,
+    /// The primitives that they stand for.
+    pub count: usize,
 }
 
 impl<S: Simd> Spread<S> {
     #[inline(always)]
     pub fn of(boxes: &[Row]) -> Self {
         let (mut bounds, mut centres) = (F32::splat(f32::INFINITY), F32::splat(f32::INFINITY));
+        let mut count = 0;
         for &packed in boxes {
+            count += self::count(&packed);
             bounds = bounds.min(packed);
             centres = centres.min(centre(packed.into()));
         }
-        Self { bounds, centres }
+        Self { bounds, centres, count }
     }
 }
 
@@ -83,7 +137,7 @@ impl Split {
     #[inline(always)]
     pub fn best<S: Simd>(boxes: &[Row], centres: F32<S>, leaf_size: usize) -> Option<Self> {
         match boxes.len() {
-            ..=48 => Self::best_of::<S, 8>(boxes, centres, leaf_size),
+            ..=40 => Self::best_of::<S, 8>(boxes, centres, leaf_size),
             _ => Self::best_of::<S, MOST_BINS>(boxes, centres, leaf_size),
         }
     }
@@ -95,46 +149,22 @@ impl Split {
         let scale = width.reciprocal();
         let step = (boxes.len() / BINNING_SAMPLE).max(1);
         let (mut bins, mut counts) = ([[empty; BINS]; 3], [[0u32; BINS]; 3]);
-        let (mut index, mut total) = (0, 0.0);
+        let (mut index, mut total) = (0, 0);
         while let Some(&packed) = boxes.get(index) {
             let position = ((centre(packed.into()) - centres) * scale).to_integer();
             for axis in 0..3 {
                 let bin = position[axis] as usize % BINS;
                 bins[axis][bin] = bins[axis][bin].min(packed);
-                counts[axis][bin] += 1;
+                counts[axis][bin] += count(&packed) as u32;
             }
-            (index, total) = (index + step, total + 1.0);
+            (index, total) = (index + step, total + count(&packed));
         }
 
         let leaves_per_box = step as f32 / leaf_size as f32;
         let mut best = empty;
         for axis in 0..3 {
-            // Entry i holds the sides of bins 0..=i in its low half, and of the rest in its high.
-            let (mut both, mut right) = ([empty; BINS], empty);
-            for bin in (0..BINS).rev() {
-                both[bin] = right;
-                right = right.min(bins[axis][bin]);
-            }
-            let (low_half, mut left) = (Mask::from_bits(0x0f), empty);
-            for bin in 0..BINS {
-                left = left.min(bins[axis][bin]);
-                let crossed = low_half.select(both[bin], left).exchange(4);
-                both[bin] = low_half.select(left, both[bin]) + crossed;
-            }
-            let mut before = F32::default();
-            for (group, &rows) in both.as_chunks::<ROW_WIDTH>().0.iter().enumerate() {
-                let on_left = running_sum(U32::load(&counts[axis][group * ROW_WIDTH..])) + before;
-                let on_right = F32::splat(total) - on_left;
-                before = on_left.broadcast(ROW_WIDTH - 1);
-                let sides = F32::transpose(rows);
-                let cost = side_cost(&sides[..3], on_left * leaves_per_box)
-                    + side_cost(&sides[4..7], on_right * leaves_per_box);
-                // The low bits name the split, so that the minimum carries its own position.
-                let name = U32::lane_numbers() + (axis * MOST_BINS + group * ROW_WIDTH) as u32;
-                let named = ((cost.to_bits() & !0x7f) | name).as_float();
-                let divides = on_left.min(on_right).greater(0.0);
-                best = divides.select(named, empty).min(best);
-            }
+            best =
+                best.min(cheapest_cuts(&bins[axis], &counts[axis], total, leaves_per_box, axis * MOST_BINS));
         }
         let best = best.smallest();
         let name = best.to_bits() as usize & 0x7f;
@@ -149,12 +179,63 @@ impl Split {
         let (mut left, mut right) = (0, sorted.len());
         for packed in boxes {
             let goes_left = packed.0[self.axis % 4] - packed.0[self.axis % 4 + 4] < self.threshold;
-            sorted[std::hint::select_unpredictable(goes_left, left, right - 1)] = *packed;
+            sorted[select_unpredictable(goes_left, left, right - 1)] = *packed;
             left += usize::from(goes_left);
             right -= usize::from(!goes_left);
         }
         left
     }
+}
+
+/// Where to cut a few boxes, keeping their order. They stand for `total` primitives.
+#[inline(always)]
+pub fn best_cut<S: Simd>(boxes: &[Row], total: usize, leaf_size: usize) -> usize {
+    let (mut bins, mut counts) = ([F32::<S>::splat(f32::INFINITY); MOST_BINS], [0; MOST_BINS]);
+    let shift = usize::from(boxes.len() > MOST_BINS);
+    for (index, packed) in boxes.iter().enumerate() {
+        let bin = (index >> shift) % MOST_BINS;
+        (bins[bin], counts[bin]) = (bins[bin].min(*packed), counts[bin] + count(packed) as u32);
+    }
+    let best = cheapest_cuts(&bins, &counts, total, (leaf_size as f32).recip(), 0).smallest();
+    ((best.to_bits() as usize & 0x7f) + 1) << shift
+}
+
+/// The costs of cutting a row of bins after each, of which only the least in each lane is kept. A
+/// cost's low bits are `first_name` plus its bin, so that the minimum carries its own position.
+#[inline(always)]
+fn cheapest_cuts<S: Simd, const BINS: usize>(
+    bins: &[F32<S>; BINS],
+    counts: &[u32; BINS],
+    total: usize,
+    leaves_per_box: f32,
+    first_name: usize,
+) -> F32<S> {
+    let empty = F32::<S>::splat(f32::INFINITY);
+    // Entry i holds the sides of bins 0..=i in its low half, and of the rest in its high.
+    let (mut both, mut right) = ([empty; BINS], empty);
+    for bin in (0..BINS).rev() {
+        both[bin] = right;
+        right = right.min(bins[bin]);
+    }
+    let (low_half, mut left) = (Mask::from_bits(0x0f), empty);
+    for bin in 0..BINS {
+        left = left.min(bins[bin]);
+        let crossed = low_half.select(both[bin], left).exchange(4);
+        both[bin] = low_half.select(left, both[bin]) + crossed;
+    }
+    let (mut before, mut best) = (F32::default(), empty);
+    for (group, &rows) in both.as_chunks::<ROW_WIDTH>().0.iter().enumerate() {
+        let on_left = running_sum(U32::load(&counts[group * ROW_WIDTH..])) + before;
+        let on_right = F32::splat(total as f32) - on_left;
+        before = on_left.broadcast(ROW_WIDTH - 1);
+        let sides = F32::transpose(rows);
+        let cost = side_cost(&sides[..3], on_left * leaves_per_box)
+            + side_cost(&sides[4..7], on_right * leaves_per_box);
+        let name = U32::lane_numbers() + (first_name + group * ROW_WIDTH) as u32;
+        let named = ((cost.to_bits() & !0x7f) | name).as_float();
+        best = on_left.min(on_right).greater(0.0).select(named, empty).min(best);
+    }
+    best
 }
 
 #[inline(always)]

@@ -1,9 +1,10 @@
 //! Builds the tree over one cell, and joins the cells' trees.
 
 use super::collapse::{self, BinaryCursor, BinaryNode, Branch};
+use super::morton::MortonOrder;
 use super::split::{self, Split, Spread};
 use crate::bvh::tree::{Bvh, BvhNode, Child, Leaf};
-use crate::simd::{Row, Simd, vectorized};
+use crate::simd::{ROW_WIDTH, Row, Simd, vectorized};
 use bytemuck::{Zeroable, zeroed_vec};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -11,6 +12,24 @@ use std::ops::Range;
 
 /// Below this many binary levels, sets are simply halved, which caps the depth.
 const MOST_SAH_LEVELS: usize = 40;
+
+/// How much time a tree is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quality {
+    /// Morton order, with the surface area heuristic only for the last few leaves.
+    Quick,
+    Best,
+}
+
+/// A binary node that has yet to be made, and its boxes.
+struct Pending {
+    index: usize,
+    range: Range<usize>,
+    level: usize,
+    in_spare: bool,
+    /// Whether they are still in Morton order.
+    is_sorted: bool,
+}
 
 /// A planned binary tree over one cell.
 pub struct Subtree {
@@ -25,20 +44,32 @@ pub struct SubtreeBuilder {
     spare: Vec<Row>,
     binary: Vec<BinaryNode>,
     costs: Vec<Row>,
-    /// For each place in the last cell, which of its boxes went there.
+    /// For each place in the last cell, which of its boxes went there; and then a row of spare numbers.
     pub order: Vec<u32>,
+    placed: usize,
+    morton: MortonOrder,
     /// The last cell's leaves, counting places from 0.
     pub leaves: Vec<Leaf>,
 }
 
 impl SubtreeBuilder {
     /// Builds over packed `boxes`, whose primitives will be stored from place `first` on.
-    pub fn build<S: Simd>(&mut self, boxes: &mut [Row], first: usize, leaf_size: usize) -> Vec<Subtree> {
+    pub fn build<S: Simd>(
+        &mut self,
+        boxes: &mut [Row],
+        first: usize,
+        leaf_size: usize,
+        quality: Quality,
+    ) -> Vec<Subtree> {
         self.start(boxes);
-        let ordinary = vectorized!(S, set_aside_oversized::<S>(boxes));
-        let ranges = [0..ordinary, ordinary..boxes.len()].into_iter().filter(|range| !range.is_empty());
+        let (ordinary, count) = vectorized!(S, {
+            split::pad::<S>(boxes);
+            let count = if leaf_size > 1 { split::pair_up::<S>(boxes) } else { boxes.len() };
+            (set_aside_oversized::<S>(&mut boxes[..count]), count)
+        });
+        let ranges = [0..ordinary, ordinary..count].into_iter().filter(|range| !range.is_empty());
         let subtrees = ranges.map(|range| {
-            self.divide::<S>(boxes, range, first, leaf_size);
+            self.divide::<S>(&mut boxes[range], first, leaf_size, quality);
             self.plan::<S>(false);
             Subtree { nodes: self.binary.clone(), costs: self.costs[0] }
         });
@@ -49,8 +80,9 @@ impl SubtreeBuilder {
     pub fn join<S: Simd>(&mut self, subtrees: &[Subtree]) -> Bvh {
         let mut boxes: Vec<Row> = subtrees.iter().map(|subtree| subtree.nodes[0].0).collect();
         self.start(&mut boxes);
-        self.divide::<S>(&mut boxes, 0..subtrees.len(), 0, 1);
-        let placed: Vec<&Subtree> = self.order.iter().map(|&index| &subtrees[index as usize]).collect();
+        self.divide::<S>(&mut boxes, 0, 1, Quality::Best);
+        let placed: Vec<&Subtree> =
+            self.order[..self.placed].iter().map(|&index| &subtrees[index as usize]).collect();
         for (node, costs) in self.binary.iter().zip(&mut self.costs) {
             if node.contents().is_leaf() {
                 *costs = placed[node.contents().leaf().first].costs;
@@ -88,7 +120,8 @@ impl SubtreeBuilder {
     fn start(&mut self, boxes: &mut [Row]) {
         split::number(boxes);
         self.spare.resize(boxes.len().max(self.spare.len()), Row::zeroed());
-        self.order.resize(boxes.len(), 0);
+        self.order.resize(boxes.len() + ROW_WIDTH, 0);
+        self.placed = 0;
         self.leaves.clear();
     }
 
@@ -97,44 +130,60 @@ impl SubtreeBuilder {
         vectorized!(S, collapse::plan::<S>(&mut self.binary, &mut self.costs, leaves_are_costed));
     }
 
-    /// Makes the binary tree. The boxes pass back and forth between `boxes` and `spare`.
+    /// Makes the binary tree, with boxes only for its leaves. The boxes pass back and forth between `boxes` and `spare`.
     #[inline(never)]
-    fn divide<S: Simd>(&mut self, boxes: &mut [Row], range: Range<usize>, first: usize, leaf_size: usize) {
+    fn divide<S: Simd>(&mut self, boxes: &mut [Row], first: usize, leaf_size: usize, quality: Quality) {
         self.binary.clear();
         self.binary.push(BinaryNode(Row::zeroed()));
-        let mut pending = vec![(0, range, 0, false)];
+        let is_sorted = quality == Quality::Quick && boxes.len() <= MortonOrder::MOST_BOXES;
+        let mut pending =
+            vec![Pending { index: 0, range: 0..boxes.len(), level: 0, in_spare: is_sorted, is_sorted }];
         vectorized!(S, {
-            while let Some((index, range, level, mut in_spare)) = pending.pop() {
+            if is_sorted {
+                self.morton.sort::<S>(boxes, &mut self.spare);
+            }
+            while let Some(mut job) = pending.pop() {
+                let range = job.range.clone();
                 let (mut from, mut to) = (&mut boxes[range.clone()], &mut self.spare[range.clone()]);
-                if in_spare {
+                if job.in_spare {
                     (from, to) = (to, from);
                 }
-                let spread = Spread::<S>::of(from);
-                if range.len() <= leaf_size {
-                    for (place, packed) in self.order[range.clone()].iter_mut().zip(&*from) {
-                        *place = split::tag(packed);
-                    }
-                    let leaf = Leaf { first: range.start, count: range.len() };
-                    let stored = Child::from_leaf(Leaf { first: first + leaf.first, ..leaf });
-                    self.binary[index] = BinaryNode::new(spread.bounds.into(), stored);
-                    self.leaves.push(leaf);
-                    continue;
-                }
                 let mut on_left = 0;
-                if level < MOST_SAH_LEVELS
-                    && let Some(split) = Split::best(from, spread.centres, leaf_size)
-                {
-                    on_left = split.partition(from, to);
-                    in_spare = !in_spare;
+                if job.is_sorted && range.len() > crate::tune(11, 24.0) as usize {
+                    on_left = self.morton.split(range.clone()).unwrap_or(0);
+                    job.is_sorted = on_left > 0;
                 }
-                if on_left == 0 || on_left == range.len() {
-                    on_left = range.len().div_ceil(leaf_size) / 2 * leaf_size;
+                if on_left == 0 {
+                    let spread = Spread::<S>::of(from);
+                    if spread.count <= leaf_size {
+                        let leaf = Leaf { first: self.placed, count: spread.count };
+                        for packed in &*from {
+                            self.order[self.placed..][..2]
+                                .copy_from_slice(&[split::tag(packed), split::tag(packed) + 1]);
+                            self.placed += split::count(packed);
+                        }
+                        let stored = Child::from_leaf(Leaf { first: first + leaf.first, ..leaf });
+                        self.binary[job.index] = BinaryNode::new(spread.bounds.into(), stored);
+                        self.leaves.push(leaf);
+                        continue;
+                    }
+                    if job.is_sorted {
+                        on_left = split::best_cut::<S>(from, spread.count, leaf_size);
+                    } else if job.level < MOST_SAH_LEVELS
+                        && let Some(split) = Split::best(from, spread.centres, leaf_size)
+                    {
+                        on_left = split.partition(from, to);
+                        job.in_spare = !job.in_spare;
+                    }
                 }
-                let (left, middle) = (self.binary.len(), range.start + on_left);
-                self.binary[index] = BinaryNode::new(spread.bounds.into(), Child(left as u32));
+                if on_left == 0 || on_left >= range.len() {
+                    on_left = range.len() / 2;
+                }
+                let (left, middle, level) = (self.binary.len(), range.start + on_left, job.level + 1);
+                self.binary[job.index] = BinaryNode::new(Row::zeroed(), Child(left as u32));
                 self.binary.extend([BinaryNode(Row::zeroed()); 2]);
-                pending.push((left + 1, middle..range.end, level + 1, in_spare));
-                pending.push((left, range.start..middle, level + 1, in_spare));
+                pending.push(Pending { index: left + 1, range: middle..range.end, level, ..job });
+                pending.push(Pending { index: left, range: range.start..middle, level, ..job });
             }
         });
         self.costs.resize(self.binary.len().max(self.costs.len()), Row::zeroed());

@@ -9,7 +9,7 @@
 //! - Rounding `inverse`, and the sum, each change `t` by another share `u`.
 //! - Without fused multiplication, the product moves the face by `u |b|` more.
 //!
-//! `packed_box` grows each box by `4u |b|`: these two, the conversion from double precision, and the
+//! The builder grows each box by `4u |b|`: these two, the conversion from double precision, and the
 //! growing itself. It adds `16u` of the box's size, by which a triangle's test may claim rays past its
 //! edges. That leaves `3u` on the entry and `3u` on the exit, and a tie with the present hit
 //! may lie `4u` past `far`. A unit in the last place is at least `u` of the value, so 10 would do.
