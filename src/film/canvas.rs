@@ -57,11 +57,15 @@ impl<'a> Canvas<'a> {
                 }
             }
         }
-        self.copy(corner, cast_slice(&tile), self.channels * size_of::<f32>());
+        self.copy(
+            corner,
+            cast_slice(&tile),
+            [1, SIDE].map(|pixels| pixels * self.channels * size_of::<f32>()),
+        );
     }
 
-    /// Copies the part of a tile that lies in the region. Its rows are always [`SIDE`] pixels apart.
-    fn copy(&self, corner: [u32; 2], tile: &[u8], pixel: usize) {
+    /// Copies the part of a tile that lies in the region. `pixel` and `row` are its strides in bytes.
+    fn copy(&self, corner: [u32; 2], tile: &[u8], [pixel, row]: [usize; 2]) {
         let TileLayout { region, side, .. } = *self.layout;
         let part = region.overlap(Region { corner, size: [side; 2] });
         let [left, top] = [0, 1].map(|axis| (part.corner[axis] - corner[axis]) as usize);
@@ -69,8 +73,8 @@ impl<'a> Canvas<'a> {
         let band = &self.bands[(corner[1] / side - region.corner[1] / side) as usize];
         let mut band = band.lock().unwrap_or_else(PoisonError::into_inner);
         let rows = band.chunks_exact_mut(region.size[0] as usize * pixel);
-        for (row, from) in rows.zip(tile.chunks_exact(SIDE * pixel).skip(top)) {
-            row[column * pixel..][..length].copy_from_slice(&from[left * pixel..][..length]);
+        for (to, from) in rows.zip(tile.chunks_exact(row).skip(top)) {
+            to[column * pixel..][..length].copy_from_slice(&from[left * pixel..][..length]);
         }
     }
 }
@@ -86,21 +90,26 @@ impl Kernel for PaintBytes<'_, '_> {
     type Output = ();
 
     fn run<S: Simd>(self) {
-        let mut tile = [[[0u8; 12]; SIDE / 4]; SIDE];
+        // Each row has a spare word, since a block is stored over the start of its right neighbour.
+        let mut tile = [[0u32; SIDE / 4 * 3 + 1]; SIDE];
         vectorized!(S, {
+            let word = U32::<S::Narrow>::lane_numbers() & 3;
             for (sums, block) in self.sums.iter().zip(BLOCKS) {
-                let mut packed = U32::<S::Narrow>::default();
+                let mut pixels = U32::<S::Narrow>::default();
                 for (channel, &sum) in sums[..3].iter().enumerate() {
-                    packed |= to_bytes(F32::from(sum) * self.scale) << (8 * channel as u32);
+                    pixels |= to_bytes(F32::from(sum) * self.scale) << (8 * channel as u32);
                 }
-                for (row, &[a, b, c, d]) in packed.lanes().as_chunks::<4>().0.iter().enumerate() {
-                    let words =
-                        [(a | b << 24).to_le(), (b >> 8 | c << 16).to_le(), (c >> 16 | d << 8).to_le()];
-                    tile[(usize::from(block[1]) + row) % SIDE][usize::from(block[0]) % SIDE / 4] =
-                        bytemuck::cast(words);
+                // Four pixels of three bytes make three words.
+                let next = pixels.permute(U32::lane_numbers() + 1);
+                let later = word.equals(1).select(pixels >> 8 | next << 16, pixels >> 16 | next << 8);
+                let words = word.equals(0).select(pixels | next << 24, later);
+                for (row, words) in words.lanes().as_chunks::<4>().0.iter().enumerate() {
+                    let place = &mut tile[(usize::from(block[1]) + row) % SIDE]
+                        [usize::from(block[0]) % SIDE / 4 * 3..];
+                    place[..4].copy_from_slice(&words.map(u32::to_le));
                 }
             }
         });
-        self.canvas.copy(self.corner, cast_slice(&tile), 3);
+        self.canvas.copy(self.corner, cast_slice(&tile), [3, size_of_val(&tile[0])]);
     }
 }

@@ -4,7 +4,9 @@ use super::direct::Reflectance;
 use super::points::ShadingPoints;
 use super::queue::PathState;
 use super::wavefront::Wavefront;
+use crate::light::LightSample;
 use crate::scene::Shading;
+use glam::Vec4;
 use octaray_core::math::{RayPacket, Vector};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
@@ -22,6 +24,8 @@ pub fn dimness<S: Simd>(gathered: F32<S>) -> F32<S> {
 pub struct ClassicShading<S: Simd> {
     /// The present light's threshold: less of it than this on the film is not worth a shadow ray.
     pub faintest: f32,
+    /// Where it is, if it has no size.
+    pub source: Option<Vec4>,
     is_first_hit: bool,
     has_phong_highlights: bool,
     /// One for each packet of points.
@@ -30,7 +34,6 @@ pub struct ClassicShading<S: Simd> {
 
 #[derive(Clone, Copy, Default)]
 struct ClassicTerms<S: Simd> {
-    highlight: F32<S>,
     /// The [`dimness`] of the sample before any light's share here.
     dimness: F32<S>,
     is_glossy: bool,
@@ -58,19 +61,14 @@ impl<S: Simd> ClassicShading<S> {
 
 impl<S: Simd> Reflectance<S> for ClassicShading<S> {
     #[inline(always)]
-    fn prepare(&mut self, all: &[ShadingPoints<S>], rays: &[RayPacket<S>], shadows: &[RayPacket<S>]) {
-        for (points, terms) in all.iter().zip(&mut self.terms).filter(|(_, terms)| terms.is_glossy) {
-            let (normal, incoming, wi) =
-                (points.hit.shading_normal, rays[points.packet].direction, shadows[points.packet].direction);
-            let half = wi - incoming;
-            let mut cosine = normal.dot(half) / half.length();
-            if self.has_phong_highlights {
-                points.material.has_phong_highlight().set(&mut cosine, incoming.reflect(normal).dot(wi));
+    fn lanes(&self, index: usize, points: &ShadingPoints<S>, _: &PathState<S>) -> Mask<S> {
+        // A highlight can come from behind the surface.
+        match self.source.filter(|_| !self.terms[index].is_glossy) {
+            Some(source) => {
+                let towards = points.hit.position.mul_add(-source.w, source.truncate());
+                points.live & points.hit.shading_normal.dot(towards).greater(0.0)
             }
-            terms.highlight = cosine.clamp(0.0, 1.0);
-        }
-        for (points, terms) in all.iter().zip(&mut self.terms).filter(|(_, terms)| terms.is_glossy) {
-            terms.highlight = terms.highlight.power(points.material.shininess);
+            None => points.live,
         }
     }
 
@@ -78,20 +76,40 @@ impl<S: Simd> Reflectance<S> for ClassicShading<S> {
     fn reflect(
         &self,
         index: usize,
-        points: &mut ShadingPoints<S>,
+        points: &ShadingPoints<S>,
+        rays: &RayPacket<S>,
+        light: &LightSample<S>,
+    ) -> Vector<S> {
+        let (material, normal) = (&points.material, points.hit.shading_normal);
+        let mut reflected = material.diffuse * normal.dot(light.wi).max(0.0);
+        if self.terms[index].is_glossy {
+            let half = light.wi - rays.direction;
+            let mut cosine = normal.dot(half) / half.length();
+            if self.has_phong_highlights {
+                material.has_phong_highlight().set(&mut cosine, rays.direction.reflect(normal).dot(light.wi));
+            }
+            reflected =
+                material.specular.mul_add(cosine.clamp(0.0, 1.0).power(material.shininess), reflected);
+        }
+        light.colour * reflected
+    }
+
+    #[inline(always)]
+    fn matters(
+        &self,
+        index: usize,
+        points: &ShadingPoints<S>,
         paths: &PathState<S>,
         wi: Vector<S>,
-        share: f32,
+        contribution: Vector<S>,
     ) -> Mask<S> {
-        let (terms, material) = (&self.terms[index], &points.material);
-        let matt = material.diffuse * points.hit.shading_normal.dot(wi).max(0.0);
-        let reflected = if terms.is_glossy { material.specular.mul_add(terms.highlight, matt) } else { matt };
-        points.contribution = points.contribution * share * reflected;
-        let mut least = terms.dimness * self.faintest;
+        let mut least = self.terms[index].dimness * self.faintest;
         if self.is_first_hit {
             // What the camera sees directly loses nothing but a highlight's far tail.
-            least = least.only(matt.largest().at_most(0.0));
+            least = least.only(
+                (points.material.diffuse.largest() * points.hit.shading_normal.dot(wi).max(0.0)).at_most(0.0),
+            );
         }
-        (points.contribution * paths.throughput).abs().largest().greater(least)
+        (contribution * paths.throughput).abs().largest().greater(least)
     }
 }

@@ -6,6 +6,7 @@ mod choice;
 mod classic;
 mod counts;
 mod direct;
+mod light_plan;
 mod mis;
 mod path;
 mod points;

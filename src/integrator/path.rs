@@ -1,16 +1,17 @@
 //! The physical integrators. The direct ones are paths that end at their first surface.
 
-use super::direct::{Reflectance, Shadowing};
+use super::direct::Reflectance;
+use super::light_plan::{LightTask, Shadowing};
 use super::mis::Mis;
 use super::points::ShadingPoints;
 use super::queue::{PathHistory, PathState};
 use super::wavefront::{Wavefront, WavefrontIntegrator};
 use crate::bsdf::{Bsdf, BsdfInput, MediumStack, ShadingFrame};
 use crate::film::FilmTile;
-use crate::light::LightSampler;
+use crate::light::{Hits, LightSample, LightSampler};
 use crate::sampling::Dimension;
 use crate::scene::{Integrator, LightSampling, View, limits};
-use octaray_core::math::Vector;
+use octaray_core::math::{RayPacket, Vector};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
 #[derive(Default)]
@@ -19,22 +20,26 @@ pub struct PathIntegrator<S: Simd> {
     bsdfs: Vec<Bsdf<S>>,
 }
 
-/// The points' BSDFs, and the share of the credit that light samples get.
-struct WeightedBsdfs<'a, S: Simd>(&'a [Bsdf<S>], Mis);
+/// The points' BSDFs, the share of the credit that light samples get, and the hits that take them.
+struct WeightedBsdfs<'a, S: Simd>(&'a [Bsdf<S>], Mis, Hits);
 
 impl<S: Simd> Reflectance<S> for WeightedBsdfs<'_, S> {
+    #[inline(always)]
+    fn lanes(&self, _: usize, points: &ShadingPoints<S>, paths: &PathState<S>) -> Mask<S> {
+        points.live & self.2.includes(paths.history.depth)
+    }
+
     #[inline(always)]
     fn reflect(
         &self,
         index: usize,
-        points: &mut ShadingPoints<S>,
-        _: &PathState<S>,
-        wi: Vector<S>,
-        share: f32,
-    ) -> Mask<S> {
-        let (value, pdf) = self.0[index].eval_and_pdf(wi);
-        points.contribution *= value * (self.1.for_light(pdf, points.light_pdf) * share);
-        points.contribution.largest().greater(0.0)
+        _: &ShadingPoints<S>,
+        _: &RayPacket<S>,
+        light: &LightSample<S>,
+    ) -> Vector<S> {
+        let (value, pdf) = self.0[index].eval_and_pdf(light.wi);
+        let contribution = light.colour * value * self.1.for_light(pdf, light.pdf);
+        contribution.only(contribution.largest().greater(0.0))
     }
 }
 
@@ -120,12 +125,12 @@ impl<S: Simd> PathIntegrator<S> {
 
     /// Takes samples from each group of lights, and then from the environment.
     fn sample_lights(&self, wavefront: &mut Wavefront<S>, lights: &LightSampler) {
-        let (view, bsdfs) = (wavefront.view, &mut WeightedBsdfs(&self.bsdfs, Mis::of(wavefront.view)));
+        let (view, mis) = (wavefront.view, Mis::of(wavefront.view));
         let by_light = lights.has_targets || (wavefront.world.materials.uses.glass && lights.has_points);
         let shadowing = if by_light { Shadowing::ByLight } else { Shadowing::Everything };
         for group in 0..lights.group_count() {
             match lights.quad(group) {
-                Some(_) if bsdfs.1.sampling == LightSampling::Off => {}
+                Some(_) if mis.sampling == LightSampling::Off => {}
                 Some(quad) if view.integrator == Integrator::AnalyticDirect => vectorized!(S, {
                     for ShadingPoints { radiance, hit, material, .. } in
                         &mut wavefront.points[..wavefront.point_count]
@@ -136,11 +141,8 @@ impl<S: Simd> PathIntegrator<S> {
                 _ => {
                     let samples = if lights.is_random(group) { view.light_samples } else { 1 };
                     wavefront.add_light(
-                        samples,
-                        shadowing,
-                        #[inline(always)]
-                        |points, paths| points.live & lights.serves(group, paths.history.depth),
-                        bsdfs,
+                        LightTask { samples, shadowing, source: lights.source(group) },
+                        &WeightedBsdfs(&self.bsdfs, mis, lights.hits(group)),
                         #[inline(always)]
                         |points, sampler| lights.sample(group, &points.hit, points.is_clear(), sampler),
                     );
@@ -152,11 +154,8 @@ impl<S: Simd> PathIntegrator<S> {
         if environment.is_sampled() || (view.integrator == Integrator::Direct && !environment.is_black()) {
             let environment = environment.clone();
             wavefront.add_light(
-                view.light_samples,
-                shadowing,
-                #[inline(always)]
-                |points, _| points.live,
-                bsdfs,
+                LightTask { samples: view.light_samples, shadowing, source: None },
+                &WeightedBsdfs(&self.bsdfs, mis, Hits::All),
                 #[inline(always)]
                 |points, sampler| {
                     let (choice, point) =

@@ -4,27 +4,28 @@ use super::points::ShadingPoints;
 use super::terminator::Terminator;
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::{DEAD, MISS, RayPacket, Vector};
+use octaray_core::math::{DEAD, MISS, RayPacket, Vector, bundle_packets};
 use octaray_core::shape::SurfaceHit;
-use octaray_core::simd::{F32, Mask, Simd, U32, vectorized};
+use octaray_core::simd::{F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
 
 /// A shadow ray that has passed this many surfaces counts as blocked.
 const MOST_LAYERS: usize = 256;
 
-/// One ray for each of the queue's.
 #[derive(Default)]
 pub struct ShadowRays<S: Simd> {
     packets: Vec<RayPacket<S>>,
-    /// How many of those are in use.
-    length: usize,
-    /// For each packet of points, used only where a ray must see what it hits.
     queries: Vec<ShadowQuery<S>>,
+    /// How many of those are in use.
+    count: usize,
     terminator: Terminator<S>,
 }
 
-/// What a packet of shadow rays is after, if that is more than a clear path.
+/// What a packet of shadow rays is after.
 #[derive(Clone, Copy, Default)]
 pub struct ShadowQuery<S: Simd> {
+    /// The points that they leave, and the light that they bring those if they get through.
+    pub points: usize,
+    pub contribution: Vector<S>,
     /// The `order` of the shape whose light the ray is after, or [`MISS`].
     pub target: U32<S>,
     /// The lanes that glass only tints.
@@ -35,25 +36,19 @@ pub struct ShadowQuery<S: Simd> {
 }
 
 impl<S: Simd> ShadowRays<S> {
-    pub fn make_room(&mut self, packets: usize) {
-        self.length = packets;
-        if self.packets.len() < packets {
-            self.packets.resize(packets, RayPacket::idle());
-            self.queries.resize(packets, ShadowQuery::default());
+    /// This many packets, to be filled in.
+    pub fn begin(&mut self, count: usize) -> (&mut [RayPacket<S>], &mut [ShadowQuery<S>]) {
+        let end = count.next_multiple_of(bundle_packets::<S>());
+        if self.packets.len() < end {
+            self.packets.resize(end, RayPacket::idle());
+            self.queries.resize(end, ShadowQuery::default());
         }
+        self.count = count;
+        self.packets[count..end].iter_mut().for_each(|packet| packet.far = F32::new([DEAD; ROW_WIDTH]));
+        (&mut self.packets[..count], &mut self.queries[..count])
     }
 
-    #[inline(always)]
-    pub fn packets_mut(&mut self) -> &mut [RayPacket<S>] {
-        &mut self.packets
-    }
-
-    #[inline(always)]
-    pub fn parts(&mut self) -> (&mut [RayPacket<S>], &mut [ShadowQuery<S>]) {
-        (&mut self.packets, &mut self.queries)
-    }
-
-    /// Traces the rays, and adds each point's contribution to its radiance where they get through.
+    /// Traces the rays, and adds their light to the points' radiance where they get through.
     /// With `has_queries`, they look at what they hit. Returns how many more rays that took.
     pub fn trace(
         &mut self,
@@ -62,23 +57,22 @@ impl<S: Simd> ShadowRays<S> {
         all: &mut [ShadingPoints<S>],
         has_queries: bool,
     ) -> usize {
-        let packets = &mut self.packets[..self.length];
-        let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, all, packets) } else { 0 };
+        let (packets, queries) = (
+            &mut self.packets[..self.count.next_multiple_of(bundle_packets::<S>())],
+            &self.queries[..self.count],
+        );
+        let hits = queries.iter().map(|query| &all[query.points].hit);
+        let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, hits, packets) } else { 0 };
         if has_queries {
             return detours + self.answer_queries(world, tracer, all);
         }
         tracer.occlude(packets);
-        self.add_unblocked(all);
-        detours
-    }
-
-    /// Adds each point's contribution to its radiance where its ray is still live.
-    pub fn add_unblocked(&self, all: &mut [ShadingPoints<S>]) {
         vectorized!(S, {
-            for points in all {
-                points.radiance += points.contribution.only(self.packets[points.packet].live());
+            for (query, packet) in queries.iter().zip(&*packets) {
+                all[query.points].radiance += query.contribution.only(packet.live());
             }
         });
+        detours
     }
 
     fn answer_queries(
@@ -87,17 +81,20 @@ impl<S: Simd> ShadowRays<S> {
         tracer: &mut PacketTracer<S>,
         all: &mut [ShadingPoints<S>],
     ) -> usize {
-        let (packets, materials) = (&mut self.packets[..self.length], &world.materials);
+        let (packets, queries) = (
+            &mut self.packets[..self.count.next_multiple_of(bundle_packets::<S>())],
+            &mut self.queries[..self.count],
+        );
+        let materials = &world.materials;
         vectorized!(S, {
-            for (points, query) in all.iter().zip(&mut self.queries) {
-                (query.left, query.arrived) = (packets[points.packet].far, Mask::default());
+            for (packet, query) in packets.iter().zip(&mut *queries) {
+                (query.left, query.arrived) = (packet.far, Mask::default());
             }
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             for _ in 0..MOST_LAYERS {
                 world.intersect_visible(tracer, packets);
                 let before = onward_rays;
-                for (points, query) in all.iter_mut().zip(&mut self.queries) {
-                    let packet = &mut packets[points.packet];
+                for (index, (packet, query)) in packets.iter_mut().zip(&mut *queries).enumerate() {
                     let (has_hit, is_aimed) = (packet.has_hit(), !query.target.equals(MISS));
                     query.arrived |= query.left.greater(0.0) & !has_hit & !is_aimed;
                     let found = has_hit & is_aimed & packet.order.equals(query.target);
@@ -113,10 +110,10 @@ impl<S: Simd> ShadowRays<S> {
                     } else {
                         Vector::default()
                     };
-                    for junction in tracer.junctions.in_packet(points.packet) {
+                    for junction in tracer.junctions.in_packet(index) {
                         junction.widen(&mut hit, &mut transmission);
                     }
-                    points.contribution *= found.select(emission, passes.select(transmission, 1.0.into()));
+                    query.contribution *= found.select(emission, passes.select(transmission, 1.0.into()));
                     query.arrived |= found;
                     passes &= transmission.largest().greater(0.0);
                     query.left = passes.select((query.left - packet.far).max(1e-30), DEAD.into());
@@ -128,8 +125,8 @@ impl<S: Simd> ShadowRays<S> {
                     break;
                 }
             }
-            for (points, query) in all.iter_mut().zip(&self.queries) {
-                points.radiance += points.contribution.only(query.arrived);
+            for query in &*queries {
+                all[query.points].radiance += query.contribution.only(query.arrived);
             }
             onward_rays
         })

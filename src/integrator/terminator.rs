@@ -5,7 +5,6 @@
 //! suggest (Hanika, "Hacking the shadow terminator", 2021), and from there to the light. Both legs
 //! are traced, so the light has a clear path all the way and never leaks through anything.
 
-use super::points::ShadingPoints;
 use octaray_core::accel::PacketTracer;
 use octaray_core::math::{DEAD, ENDLESS, MISS, RayPacket};
 use octaray_core::shape::SurfaceHit;
@@ -28,21 +27,21 @@ pub struct Terminator<S: Simd> {
 
 impl<S: Simd> Terminator<S> {
     /// Moves the shadow rays that need a detour, and ends those that have none. Returns the number
-    /// of rays that this took.
-    pub fn soften(
+    /// of rays that this took. Each packet leaves one of `hits`.
+    pub fn soften<'a>(
         &mut self,
         tracer: &mut PacketTracer<S>,
-        all: &[ShadingPoints<S>],
+        hits: impl ExactSizeIterator<Item = &'a SurfaceHit<S>> + Clone,
         shadows: &mut [RayPacket<S>],
     ) -> usize {
         self.probes.resize(self.probes.len().max(shadows.len()), RayPacket::idle());
-        self.lanes.resize(all.len(), Default::default());
+        self.lanes.resize(hits.len(), Default::default());
         let probes = &mut self.probes[..shadows.len()];
         vectorized!(S, {
             probes.iter_mut().for_each(|probe| probe.far = DEAD.into());
             let (mut grazing_count, mut wants_detour) = (0, false);
-            for (ShadingPoints { packet, hit, .. }, lanes) in all.iter().zip(&mut self.lanes) {
-                let (shadow, curvature, up) = (&shadows[*packet], hit.curvature, hit.upward());
+            for ((packet, hit), lanes) in hits.clone().enumerate().zip(&mut self.lanes) {
+                let (shadow, curvature, up) = (&shadows[packet], hit.curvature, hit.upward());
                 let seems_lit = shadow.live()
                     & curvature.bend.greater(0.0)
                     & hit.shading_normal.dot(shadow.direction).greater(0.0);
@@ -53,15 +52,15 @@ impl<S: Simd> Terminator<S> {
                 wants_detour |= behind.any();
                 if grazing.any() {
                     let far = shadow.far.min(curvature.size * NEIGHBOURHOOD);
-                    probes[*packet].aim(shadow.source, shadow.origin, shadow.direction, far, grazing);
+                    probes[packet].aim(shadow.source, shadow.origin, shadow.direction, far, grazing);
                     grazing_count += grazing.count();
                 }
             }
             if grazing_count > 0 {
                 tracer.intersect(probes);
                 let mut blocker = SurfaceHit::default();
-                for (ShadingPoints { packet, hit, .. }, [_, detours]) in all.iter().zip(&mut self.lanes) {
-                    let probe = &probes[*packet];
+                for ((packet, hit), [_, detours]) in hits.clone().enumerate().zip(&mut self.lanes) {
+                    let probe = &probes[packet];
                     if probe.has_hit().any() {
                         tracer.accel.surface_hit(probe, probe.has_hit(), &mut blocker, None);
                         // The facet is in the way, but by its shading normal the ray is past the surface.
@@ -78,16 +77,16 @@ impl<S: Simd> Terminator<S> {
             }
 
             let mut rising_count = 0;
-            for (ShadingPoints { packet, hit, .. }, [_, detours]) in all.iter().zip(&self.lanes) {
-                let (probe, up) = (&mut probes[*packet], hit.upward());
+            for ((packet, hit), [_, detours]) in hits.clone().enumerate().zip(&self.lanes) {
+                let (probe, up) = (&mut probes[packet], hit.upward());
                 let height = hit.curvature.bulge.times_sign(up.dot(hit.normal));
-                probe.aim(shadows[*packet].source, hit.spawn_origin(up), up, height, *detours);
+                probe.aim(shadows[packet].source, hit.spawn_origin(up), up, height, *detours);
                 rising_count += probe.live().count();
             }
             tracer.occlude(probes);
-            for (ShadingPoints { packet, .. }, [behind, detours]) in all.iter().zip(&self.lanes) {
+            for (packet, [behind, detours]) in self.lanes.iter().enumerate() {
                 if detours.any() {
-                    let (probe, shadow) = (&probes[*packet], &mut shadows[*packet]);
+                    let (probe, shadow) = (&probes[packet], &mut shadows[packet]);
                     set_out_from_end(probe, shadow);
                     (*behind & !probe.live()).set(&mut shadow.far, DEAD);
                 }

@@ -1,6 +1,7 @@
 //! What every integrator works with, and the first stage of each bounce: from rays to surfaces.
 
 use super::counts::RayCounts;
+use super::light_plan::LightPlan;
 use super::points::ShadingPoints;
 use super::queue::{PathState, RayQueue};
 use super::shadows::ShadowRays;
@@ -11,7 +12,7 @@ use crate::light::{Environment, LightRecord};
 use crate::scene::{Integrator, Pattern, View};
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::{DEAD, MISS, Vector};
+use octaray_core::math::Vector;
 use octaray_core::shape::HitAttributes;
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
@@ -40,6 +41,7 @@ pub struct Wavefront<'a, S: Simd> {
     pub(super) point_count: usize,
     /// What lies on either side of each packet's hits, if the world has glass.
     pub(super) interfaces: Vec<MediumInterface<S>>,
+    pub(super) plan: LightPlan,
     pub(super) shadows: ShadowRays<S>,
     /// Light that a path carries with less throughput than this cannot show.
     pub(super) faintest_throughput: f32,
@@ -67,6 +69,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             points: Vec::new(),
             point_count: 0,
             interfaces: Vec::new(),
+            plan: LightPlan::default(),
             shadows: ShadowRays::default(),
             faintest_throughput: if is_plain { FAINTEST_LIGHT } else { FAINTEST_AMPLIFIED_LIGHT }
                 / brightest.max(1.0),
@@ -88,17 +91,16 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         let world = self.world;
         world.intersect_visible(&mut self.tracer, self.queue.packets_mut());
         let (packets, uses) = (self.queue.packets(), world.materials.uses);
-        self.shadows.make_room(packets.len());
+        self.plan.forget_points();
         self.points.resize(self.points.len().max(packets.len()), ShadingPoints::default());
-        let mut count = 0;
-        for (index, (packet, shadow)) in packets.iter().zip(self.shadows.packets_mut()).enumerate() {
-            if packet.primitive.lanes().iter().all(|&primitive| primitive == MISS) {
-                shadow.far = F32::new([DEAD; 8]);
-            } else {
+        let count = vectorized!(S, {
+            let mut count = 0;
+            for (index, packet) in packets.iter().enumerate() {
                 self.points[count].packet = index;
-                count += 1;
+                count += usize::from(packet.has_hit().any());
             }
-        }
+            count
+        });
         self.point_count = count;
         let all = &mut self.points[..count];
         if world.has_attributes || uses.pbr {

@@ -1,7 +1,7 @@
 //! The classic ray tracer, after Whitted: lights, shadows, mirrors and glass.
 
 use super::classic::{ClassicShading, dimness};
-use super::direct::Shadowing;
+use super::light_plan::{LightTask, Shadowing};
 use super::points::ShadingPoints;
 use super::queue::{PathHistory, PathState};
 use super::wavefront::{Wavefront, WavefrontIntegrator};
@@ -71,12 +71,10 @@ impl<S: Simd> WhittedIntegrator<S> {
         for (index, light) in wavefront.world.lights.iter().enumerate() {
             let samples = if light.has_area() { wavefront.view.light_samples } else { 1 };
             self.shading.faintest = wavefront.faintest_throughput * light.brightness() / samples as f32;
+            self.shading.source = light.source();
             wavefront.add_light(
-                samples,
-                shadowing,
-                #[inline(always)]
-                |points, _| points.live,
-                &mut self.shading,
+                LightTask { samples, shadowing, source: light.source() },
+                &self.shading,
                 #[inline(always)]
                 |points, sampler| {
                     let point = if light.has_area() {
@@ -112,17 +110,16 @@ fn reflect<S: Simd>(wavefront: &mut Wavefront<S>) {
     wavefront.next.reserve(packets.len());
     vectorized!(S, {
         for bundle in wavefront.points[..wavefront.point_count].chunk_by_mut(in_one_bundle) {
-            let mut count = 0;
-            for points in &mut *bundle {
+            let (mut count, mut throughputs) = (0, [Vector::default(); MOST_BUNDLE_PACKETS]);
+            for (points, throughput) in bundle.iter_mut().zip(&mut throughputs) {
                 let mirror = if has_pbr {
                     points.material.classic_mirror(&points.pbr)
                 } else {
                     points.material.specular
                 };
                 let paths = &all_paths[points.packet];
-                points.contribution = paths.throughput * mirror;
-                points.live &= points
-                    .contribution
+                *throughput = paths.throughput * mirror;
+                points.live &= throughput
                     .abs()
                     .largest()
                     .greater(dimness(paths.gathered) * wavefront.faintest_throughput);
@@ -132,13 +129,13 @@ fn reflect<S: Simd>(wavefront: &mut Wavefront<S>) {
                 continue;
             }
             wavefront.next.expect(count);
-            for points in &*bundle {
+            for (points, &throughput) in bundle.iter().zip(&throughputs) {
                 let (packet, paths) = (&packets[points.packet], &mut all_paths[points.packet]);
                 let mut direction = packet.direction.reflect(points.hit.shading_normal).renormalized();
                 if wavefront.world.has_smooth_meshes {
                     direction = keep_mirror_side(points, packet.direction, direction);
                 }
-                paths.throughput = points.contribution;
+                paths.throughput = throughput;
                 if is_random {
                     paths.history.key = paths.sampler(true).next_key();
                 }

@@ -7,4 +7,4 @@ mod sampler;
 
 pub use environment::{Environment, EnvironmentMaps, EnvironmentSource};
 pub use record::{LightParams, LightRecord, LightSample};
-pub use sampler::{Grouping, LightSampler};
+pub use sampler::{Grouping, Hits, LightSampler};

@@ -2,7 +2,7 @@
 
 use crate::sampling;
 use crate::scene::Light;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 use octaray_core::math::{ENDLESS, MISS, RenderSpace, UNIT_ROUNDOFF, Vector, each_axis};
 use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{F32, Mask, Select, Simd, U32, record};
@@ -155,6 +155,11 @@ impl LightRecord {
         }
         let facing = self.first.cross(self.second).dot(direction).abs();
         distance * distance / (facing * if self.kind == kind::TRIANGLE { 0.5 } else { 1.0 }).max(1e-30)
+    }
+
+    /// If it has no size: its position and 1, or its direction and 0.
+    pub fn source(&self) -> Option<Vec4> {
+        (!self.has_area()).then(|| self.position.extend(f32::from(self.kind != kind::DISTANT)))
     }
 
     /// What a white, matt surface shows under a quad light, by Lambert's formula.

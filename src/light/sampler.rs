@@ -4,6 +4,7 @@
 use super::clusters::LightClusters;
 use super::record::{LightParams, LightRecord, LightSample, kind};
 use crate::sampling::{Dimension, Sampler};
+use glam::Vec4;
 use octaray_core::math::{MISS, RayPacket, Vector};
 use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{F32, Mask, RecordTable, Simd, set_bits};
@@ -16,10 +17,22 @@ struct LightGroup {
 
 /// The hits along a path that take a light from a group.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Hits {
+pub enum Hits {
     All,
     First,
     Later,
+}
+
+impl Hits {
+    /// The lanes that it includes, after scattering from `depth` surfaces.
+    #[inline(always)]
+    pub fn includes<S: Simd>(self, depth: F32<S>) -> Mask<S> {
+        match self {
+            Self::All => !Mask::default(),
+            Self::First => depth.at_most(0.0),
+            Self::Later => depth.greater(0.0),
+        }
+    }
 }
 
 /// Lights that have an area are grouped apart from those that have none.
@@ -85,14 +98,13 @@ impl LightSampler {
         self.groups.len()
     }
 
-    /// The lanes that take a light from a group, after scattering from `depth` surfaces.
-    #[inline(always)]
-    pub fn serves<S: Simd>(&self, group: usize, depth: F32<S>) -> Mask<S> {
-        match self.groups[group].hits {
-            Hits::All => !Mask::default(),
-            Hits::First => depth.at_most(0.0),
-            Hits::Later => depth.greater(0.0),
-        }
+    pub fn hits(&self, group: usize) -> Hits {
+        self.groups[group].hits
+    }
+
+    /// Where the group is, if it is one light with no size.
+    pub fn source(&self, group: usize) -> Option<Vec4> {
+        if let [light] = &self.groups[group].lights[..] { light.source() } else { None }
     }
 
     /// The group's light, if it is one quad light.

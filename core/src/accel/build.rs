@@ -10,7 +10,7 @@ use super::structure::Accel;
 use crate::bvh::Scope;
 use crate::geometry::{Geometry, ItemKind};
 use crate::math::Bounds;
-use crate::shape::Soup;
+use crate::shape::{ShapeKind, Soup};
 use crate::simd::{Backend, Kernel, Simd};
 use rayon::prelude::*;
 
@@ -94,6 +94,12 @@ impl Kernel for Build<'_> {
                 root.shapes.iter().map(|shapes| &shapes.soup).chain(&instances).map(|soup| &soup.tree),
             ),
             meshes: meshes.chain(quad_meshes).collect(),
+            plain: [ShapeKind::Triangle, ShapeKind::Sphere].map(|kind| {
+                root.shapes
+                    .iter()
+                    .find(|shapes| shapes.kind == kind && shapes.soup.attributes.is_none())
+                    .cloned()
+            }),
             first_quad: sources.first_quad,
             kernels: Box::new(Kernels::<S>::ALL),
             backend,

@@ -3,9 +3,10 @@
 use super::junctions::{Junctions, Transmission};
 use super::structure::Accel;
 use super::tlas::{InstanceRays, TlasIntersector};
-use crate::bvh::{Traverser, Visits};
+use crate::bvh::{PacketBits, PacketBoxes, Shadows, ShaftTraversal, Traverser, Visits};
 use crate::math::{MISS, Query, RayPacket};
 use crate::simd::{Simd, vectorized};
+use glam::Vec4;
 
 /// One thread's way to trace packets through an [`Accel`], with its working memory.
 pub struct PacketTracer<'a, S: Simd> {
@@ -14,6 +15,7 @@ pub struct PacketTracer<'a, S: Simd> {
     pub junctions: Junctions<S>,
     traverser: Traverser,
     inside: InstanceRays<S>,
+    shafts: ShaftTraversal<S>,
     kernels: &'a Kernels<S>,
 }
 
@@ -21,10 +23,11 @@ pub struct PacketTracer<'a, S: Simd> {
 pub(super) struct Kernels<S: Simd> {
     trace: fn(&mut PacketTracer<S>, &mut [RayPacket<S>], Query),
     settle: fn(&mut PacketTracer<S>, &mut [RayPacket<S>], Transmission),
+    judge_shadows: fn(&mut PacketTracer<S>, Vec4, &PacketBoxes, PacketBits) -> Shadows,
 }
 
 impl<S: Simd> Kernels<S> {
-    pub(super) const ALL: Self = Self { trace, settle };
+    pub(super) const ALL: Self = Self { trace, settle, judge_shadows };
 }
 
 impl<'a, S: Simd> PacketTracer<'a, S> {
@@ -36,6 +39,7 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
             junctions: Junctions::default(),
             traverser: Traverser::default(),
             inside: InstanceRays::default(),
+            shafts: ShaftTraversal::default(),
             kernels,
         }
     }
@@ -55,6 +59,12 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
     /// Ends each live ray that hits anything.
     pub fn occlude(&mut self, packets: &mut [RayPacket<S>]) {
         (self.kernels.trace)(self, packets, Query::Occluded);
+    }
+
+    /// Answers [`PacketTracer::occlude`] for whole packets, where it can, before they have any rays.
+    /// `light` is a position and 1, or a direction and 0.
+    pub fn judge_shadows(&mut self, light: Vec4, boxes: &PacketBoxes, wanted: PacketBits) -> Shadows {
+        (self.kernels.judge_shadows)(self, light, boxes, wanted)
     }
 
     /// Whether anything may lie between the rays of one bundle.
@@ -100,6 +110,25 @@ fn trace<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], qu
     if query == Query::NearestOfCrowd {
         vectorized!(S, packets.iter_mut().for_each(RayPacket::end_crowding));
     }
+}
+
+fn judge_shadows<S: Simd>(
+    tracer: &mut PacketTracer<S>,
+    light: Vec4,
+    boxes: &PacketBoxes,
+    wanted: PacketBits,
+) -> Shadows {
+    let (PacketTracer { accel, shafts, .. }, mut shadows) = (tracer, Shadows::default());
+    vectorized!(S, {
+        shafts.aim(boxes, light);
+        for shapes in &accel.root.shapes {
+            shapes.judge_shadows(shafts, light, boxes, wanted, &mut shadows);
+        }
+        if let Some(instances) = &accel.instances {
+            shafts.run(&instances.tree, boxes, wanted, None, &mut shadows);
+        }
+    });
+    shadows
 }
 
 fn settle<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], transmission: Transmission) {

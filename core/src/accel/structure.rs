@@ -3,10 +3,11 @@
 use super::blas::Blas;
 use crate::bvh::Scope;
 use crate::math::RenderSpace;
-use crate::shape::Soup;
+use crate::shape::{ShapeSet, Soup};
 use crate::simd::Backend;
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Geometry with its BVHs built, ready to be traced any number of times, from any number of threads.
 pub struct Accel {
@@ -18,6 +19,8 @@ pub struct Accel {
     pub first_quad: u32,
     /// The shapes that are not in any object.
     pub(super) root: Blas,
+    /// Its triangles, if they have no vertex attributes, and its spheres.
+    pub(super) plain: [Option<Arc<ShapeSet>>; 2],
     /// The TLAS, and what its instances place.
     pub(super) instances: Option<Soup>,
     pub(super) blases: Vec<Blas>,

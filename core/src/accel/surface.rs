@@ -4,12 +4,21 @@ use super::blas::Blas;
 use super::structure::Accel;
 use super::tlas::BLAS;
 use crate::math::{MISS, RayPacket, UNIT_ROUNDOFF, Vector};
-use crate::shape::{Curvature, HEADER, HitAttributes, LocalSpace, ShapeKind, Soup, SurfaceHit};
-use crate::simd::{Mask, Simd, U32, set_bits, vectorized};
+use crate::shape::{
+    Curvature, HEADER, HitAttributes, LocalSpace, Shape, ShapeKind, Soup, Sphere, SurfaceHit, Triangle,
+};
+use crate::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
 
 /// The share of its length by which a hit is pulled back along its ray. That is more than the error
 /// in the distance, so a hit in a corner ends up on the near side of both walls.
 const PULL_BACK: f32 = 12.0 * UNIT_ROUNDOFF;
+
+/// Points just short of the hits, and how far short.
+#[inline(always)]
+fn pulled_back<S: Simd>(packet: &RayPacket<S>, hit: Mask<S>) -> (Vector<S>, F32<S>) {
+    let pull = packet.far.only(hit) * PULL_BACK;
+    (packet.direction.mul_add(packet.far.only(hit) - pull, packet.origin), pull)
+}
 
 impl Accel {
     /// Finds the surface at each lane of `hit`, which must not be empty. Other lanes get a valid
@@ -21,30 +30,64 @@ impl Accel {
         packet: &RayPacket<S>,
         hit: Mask<S>,
         surface_hit: &mut SurfaceHit<S>,
-        mut attributes: Option<&mut HitAttributes<S>>,
+        attributes: Option<&mut HitAttributes<S>>,
     ) {
-        let pull = packet.far.only(hit) * PULL_BACK;
-        let near = packet.direction.mul_add(packet.far.only(hit) - pull, packet.origin);
-        let placed =
-            if self.instances.is_some() { hit & !packet.instance.equals(MISS) } else { Mask::default() };
-        let mut first = true;
-        self.root.surface_hit(
-            packet.primitive,
-            hit & !placed,
-            near,
-            &mut first,
-            surface_hit,
-            attributes.as_deref_mut(),
-        );
-        if let Some(instances) = self.instances.as_ref().filter(|_| placed.any()) {
-            self.instanced_hit(instances, packet, placed, near, first, surface_hit, attributes);
-        }
-        surface_hit.error_bound =
-            pull.mul_add(surface_hit.normal.dot(packet.direction).abs(), surface_hit.error_bound);
+        // Most packets hit only plain triangles and spheres, which are worked out in registers.
+        let [triangles, spheres] = &self.plain;
+        let kinds = packet.primitive >> ShapeKind::SHIFT;
+        let on_triangles = hit & kinds.equals(ShapeKind::Triangle as u32);
+        let on_spheres = hit & kinds.equals(ShapeKind::Sphere as u32);
+        let is_plain =
+            self.instances.is_none() && attributes.is_none() && !(hit & !on_triangles & !on_spheres).any();
+        let ((near, pull), slots) = (pulled_back(packet, hit), packet.primitive & (ShapeKind::CUT - 1));
+        let found = match (triangles, spheres) {
+            (Some(triangles), _) if is_plain && !on_spheres.any() => {
+                Triangle::plain_hit(&triangles.soup, slots.only(hit), near).0
+            }
+            (_, Some(spheres)) if is_plain && !on_triangles.any() => {
+                Sphere::surface_hit(&spheres.soup, slots.only(hit), near, None)
+            }
+            (Some(triangles), Some(spheres)) if is_plain => on_spheres.select(
+                Sphere::surface_hit(&spheres.soup, slots.only(on_spheres), near, None),
+                Triangle::plain_hit(&triangles.soup, slots.only(on_triangles), near).0,
+            ),
+            _ => return self.any_hit(packet, hit, surface_hit, attributes),
+        };
+        let error_bound = pull.mul_add(found.normal.dot(packet.direction).abs(), found.error_bound);
+        *surface_hit = SurfaceHit { error_bound, ..found };
     }
 
     #[inline(never)]
-    #[expect(clippy::too_many_arguments, reason = "the second half of `surface_hit`, kept out of its loop")]
+    fn any_hit<S: Simd>(
+        &self,
+        packet: &RayPacket<S>,
+        hit: Mask<S>,
+        surface_hit: &mut SurfaceHit<S>,
+        mut attributes: Option<&mut HitAttributes<S>>,
+    ) {
+        vectorized!(S, {
+            let (near, pull) = pulled_back(packet, hit);
+            let placed =
+                if self.instances.is_some() { hit & !packet.instance.equals(MISS) } else { Mask::default() };
+            let mut first = true;
+            self.root.surface_hit(
+                packet.primitive,
+                hit & !placed,
+                near,
+                &mut first,
+                surface_hit,
+                attributes.as_deref_mut(),
+            );
+            if let Some(instances) = self.instances.as_ref().filter(|_| placed.any()) {
+                self.instanced_hit(instances, packet, placed, near, first, surface_hit, attributes);
+            }
+            surface_hit.error_bound =
+                pull.mul_add(surface_hit.normal.dot(packet.direction).abs(), surface_hit.error_bound);
+        });
+    }
+
+    #[inline(never)]
+    #[expect(clippy::too_many_arguments, reason = "the second half of `any_hit`, kept out of its loop")]
     fn instanced_hit<S: Simd>(
         &self,
         instances: &Soup,

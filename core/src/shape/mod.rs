@@ -8,6 +8,7 @@ mod layout;
 mod polygons;
 mod primitive;
 mod scattered_intersector;
+mod shadow_volume;
 mod soup;
 mod spans;
 mod sphere;
@@ -22,7 +23,7 @@ mod vast;
 pub use attributes::AttributeSource;
 pub use crossings::{Crossing, Crossings};
 pub use layout::{HEADER, LoweredPrimitives};
-pub use primitive::{Broadcast, ShapeKind, Values};
+pub use primitive::{Broadcast, Shape, ShapeKind, Values};
 pub use soup::{PrimitiveSource, Soup};
 pub use spans::Span;
 pub use sphere::Sphere;
@@ -32,13 +33,15 @@ pub use triangle::Triangle;
 pub use triangle_batch::TriangleBatch;
 pub use vast::Vast;
 
-use crate::bvh::{LEAF_WIDTH, Quality, Traverser};
+use crate::bvh::{
+    LEAF_WIDTH, LeafJudge, PacketBits, PacketBoxes, Quality, Shadows, ShaftTraversal, Traverser,
+};
 use crate::math::{Query, RayPacket, Vector};
-use crate::simd::{Simd, U32};
+use crate::simd::{Simd, U32, vectorized};
 use attributes::VertexAttributes;
 use crossings::CrossingLister;
+use glam::Vec4;
 use intersector::SoupIntersector;
-use primitive::Shape;
 use transformed::{InstanceLayout, Transformed};
 
 /// Up to this many shapes are always tested a packet at a time. Curved ones each get their own box.
@@ -107,6 +110,28 @@ impl ShapeSet {
     pub fn trace<S: Simd>(&self, traverser: &mut Traverser, packets: &mut [RayPacket<S>], query: Query) {
         let Self { kind, ref soup, few } = *self;
         with_shape!(kind, P => traverser.traverse(&soup.tree, &mut SoupIntersector::<P>::new(soup, few, query), packets));
+    }
+
+    /// Adds what it knows of the shadows of the packets that `shafts` are aimed from.
+    #[inline(always)]
+    pub fn judge_shadows<S: Simd>(
+        &self,
+        shafts: &mut ShaftTraversal<S>,
+        light: Vec4,
+        boxes: &PacketBoxes,
+        wanted: PacketBits,
+        shadows: &mut Shadows,
+    ) {
+        let judge = |leaf, reached, shadows: &mut Shadows| {
+            vectorized!(S, shadow_volume::judge::<S>(&self.soup, leaf, light, boxes, reached, shadows))
+        };
+        shafts.run(
+            &self.soup.tree,
+            boxes,
+            wanted,
+            (self.kind == ShapeKind::Triangle).then_some(&judge as LeafJudge),
+            shadows,
+        );
     }
 
     /// Appends every crossing of rays that `traverser` has prepared.

@@ -20,6 +20,15 @@ const PLANE: usize = 4;
 const CORNERS: usize = 9;
 
 impl Triangle {
+    /// The surfaces without their vertex attributes, and their numbers among those if the soup has any.
+    #[inline(always)]
+    pub fn plain_hit<S: Simd>(soup: &Soup, slots: U32<S>, near: Vector<S>) -> (SurfaceHit<S>, U32<S>) {
+        let [record] = soup.gather(slots);
+        let normal = Vector::at(&record, HEADER);
+        let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
+        (SurfaceHit::new(position, normal, F32::default(), record[1]), record[HEADER + PLANE].to_bits())
+    }
+
     /// The corners of one triangle of a leaf, unless it has no area.
     pub fn corners(soup: &Soup, leaf: Leaf, lane: usize) -> Option<[Vec3; 3]> {
         let rows = soup.tables().leaf_rows::<Self>(leaf).rows;
@@ -110,15 +119,12 @@ impl Shape for Triangle {
         near: Vector<S>,
         attributes: Option<&mut HitAttributes<S>>,
     ) -> SurfaceHit<S> {
-        let [record] = soup.gather(slots);
-        let normal = Vector::at(&record, HEADER);
-        let position = normal.mul_add(record[HEADER + 3] - normal.dot(near), near);
-        let mut surface_hit = SurfaceHit::new(position, normal, F32::default(), record[1]);
+        let (mut surface_hit, faces) = Self::plain_hit(soup, slots, near);
         if let Some(vertices) = &soup.attributes
             && (vertices.has_normals() || attributes.is_some())
         {
             // A copy, so that plain triangles keep theirs in registers.
-            let (mut detailed, faces) = (surface_hit, record[HEADER + PLANE].to_bits());
+            let mut detailed = surface_hit;
             vectorized!(S, vertices.interpolate(faces, &mut detailed, attributes));
             (surface_hit.shading_normal, surface_hit.curvature) =
                 (detailed.shading_normal, detailed.curvature);

@@ -23,6 +23,6 @@ mod x86_512;
 pub use crate::{record, vectorized};
 pub use backend::{Backend, Kernel};
 pub use lanes::{F32, U32};
-pub use mask::{Mask, Select, set_bits};
+pub use mask::{Mask, Select, SetBits, set_bits};
 pub use record::{Columns, Field, RecordTable};
 pub use register::{LaneBits, MOST_LANES, ROW_WIDTH, Row, Simd};

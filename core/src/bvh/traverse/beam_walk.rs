@@ -5,15 +5,15 @@ use super::beam::{Beam, PacketBits};
 use super::footprint::Footprint;
 use super::leaves::{BeamRays, LeafIntersector};
 use super::memory::ChildMemory;
+use super::order::nearest_last;
 use super::pairs::PairQueue;
 use super::slab;
 use super::stream::Stream;
 use super::visits::Visits;
-use crate::bvh::tree::{Bvh, BvhNode, Child, NODE_WIDTH};
+use crate::bvh::tree::{Bvh, BvhNode, NODE_WIDTH};
 use crate::math::{RayPacket, Vector, each_axis};
-use crate::simd::{F32, Row, Simd, U32, set_bits};
+use crate::simd::{Row, Simd, U32, set_bits};
 use bytemuck::Zeroable;
-use std::hint::select_unpredictable;
 
 pub struct BeamJob<'a> {
     pub tree: &'a Bvh,
@@ -125,18 +125,9 @@ impl BeamTraversal {
         self.levels[usize::from(level)] =
             [low[0].into(), low[1].into(), low[2].into(), high[0].into(), high[1].into(), high[2].into()];
         let reached = whole.overlaps(&Footprint { low, high }) & node.used();
-        let depth: F32<S> = low[2] - whole.low[2];
-        let keys = ((depth.to_bits() & 0x7fff_fff8) | U32::lane_numbers()).only(reached);
-        for lane in set_bits(reached.bits()) {
-            let further = keys.broadcast::<S>(lane).less(keys).count();
+        for (lane, further) in nearest_last(low[2] - whole.low[2], reached) {
             self.stack[top + further] = PendingChild { parent, lane: lane as u16, level, packets };
-            if job.memory.is_large {
-                let child: Child = node.child(lane);
-                ChildMemory::prefetch::<S>(
-                    select_unpredictable(child.is_node(), job.memory.node(child), job.memory.leaf(child)),
-                    5,
-                );
-            }
+            job.memory.prefetch_child::<S>(node.child(lane));
         }
         reached.count()
     }

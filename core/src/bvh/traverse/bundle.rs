@@ -4,14 +4,14 @@
 use super::frustum::Frustum;
 use super::leaves::{BundleRays, LeafIntersector};
 use super::memory::ChildMemory;
+use super::order::nearest_last;
 use super::rays::{live_packets, packet_flags};
 use super::slab;
 use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, BvhNode, Child, NODE_WIDTH};
 use crate::math::{BundleBits, RayPacket, Vector, bundle_bits, bundle_packets};
-use crate::simd::{F32, Mask, Simd, U32, set_bits};
-use std::hint::select_unpredictable;
+use crate::simd::{F32, Mask, Simd, set_bits};
 
 /// Rough costs in instructions: of a packet against a box, of taking up a box, and of one ray's
 /// step in the stream.
@@ -107,17 +107,9 @@ impl BundleTraversal {
         reached: Mask<S>,
         top: usize,
     ) -> usize {
-        let keys = ((depth.to_bits() & 0x7fff_fff8) | U32::lane_numbers()).only(reached);
-        for lane in set_bits(reached.bits()) {
-            let further = keys.broadcast::<S>(lane).less(keys).count();
+        for (lane, further) in nearest_last(depth, reached) {
             self.stack[top + further] = PendingChild { parent: parent.0, lane: lane as u32, rays };
-            if job.memory.is_large {
-                let child = job.tree.nodes[parent.0 as usize].child(lane);
-                ChildMemory::prefetch::<S>(
-                    select_unpredictable(child.is_node(), job.memory.node(child), job.memory.leaf(child)),
-                    5,
-                );
-            }
+            job.memory.prefetch_child::<S>(job.tree.nodes[parent.0 as usize].child(lane));
         }
         reached.count()
     }

@@ -3,13 +3,14 @@
 use super::leaves::LeafIntersector;
 use crate::bvh::tree::{Bvh, BvhNode, Child};
 use crate::simd::Simd;
+use std::hint::select_unpredictable;
 
 /// Where children lie, so that they can be fetched before their turn.
 #[derive(Clone, Copy)]
 pub struct ChildMemory {
     nodes: *const BvhNode,
     rows: *const f32,
-    pub floats_each: usize,
+    floats_each: usize,
     /// A small tree stays in the cache by itself.
     pub is_large: bool,
 }
@@ -21,19 +22,13 @@ impl ChildMemory {
     }
 
     #[inline(always)]
-    pub(super) fn node(self, child: Child) -> *const u8 {
-        self.nodes.wrapping_add(child.0 as usize).cast()
-    }
-
-    #[inline(always)]
-    pub(super) fn leaf(self, child: Child) -> *const u8 {
-        self.rows.wrapping_add(child.leaf().first * self.floats_each).cast()
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch<S: Simd>(address: *const u8, lines: usize) {
-        for line in 0..lines {
-            S::prefetch(address.wrapping_add(line * 64));
+    pub(super) fn prefetch_child<S: Simd>(self, child: Child) {
+        if self.is_large {
+            let node = self.nodes.wrapping_add(child.0 as usize).cast::<u8>();
+            let leaf = self.rows.wrapping_add(child.leaf().first * self.floats_each).cast();
+            for line in 0..5 {
+                S::prefetch(select_unpredictable(child.is_node(), node, leaf).wrapping_add(line * 64));
+            }
         }
     }
 }

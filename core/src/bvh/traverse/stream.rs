@@ -187,7 +187,7 @@ impl Stream {
         }
         if memory.is_large {
             for &child in &at_leaves.children[first_leaf..at_leaves.count] {
-                ChildMemory::prefetch::<S>(memory.leaf(Child(child)), 5);
+                memory.prefetch_child::<S>(Child(child));
             }
         }
     }
