@@ -14,15 +14,6 @@ pub mod shape;
 #[doc(hidden)]
 pub mod simd;
 
-#[doc(hidden)]
-#[inline(always)]
-pub fn tune(index: usize, default: f32) -> f32 {
-    static T: std::sync::LazyLock<[f32; 16]> = std::sync::LazyLock::new(|| {
-        std::array::from_fn(|i| std::env::var(format!("K{i}")).map_or(f32::NAN, |v| v.parse().unwrap()))
-    });
-    if T[index].is_nan() { default } else { T[index] }
-}
-
 pub use glam;
 #[doc(inline)]
 pub use {

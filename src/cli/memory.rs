@@ -15,6 +15,9 @@ const NO_THREADS: &str = "cannot start the threads; give fewer with --threads, o
 /// itself, with the line.
 const PROBE_ALIGNMENT: usize = 4096;
 
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
+
 /// What messages start with, made while there is memory to make it.
 static SUBJECT: Mutex<String> = Mutex::new(String::new());
 
@@ -58,8 +61,7 @@ fn granted(block: *mut u8, size: usize) -> *mut u8 {
 #[inline(always)]
 fn rounded_size(size: usize) -> usize {
     match size {
-        0x2001..=0x8000 => 0x8000,
-        0x8001..=0x14000 => 0x14001,
+        0x2801..=0x14000 => size.next_multiple_of(0x5000),
         _ => size,
     }
 }
@@ -92,6 +94,14 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // mimalloc would keep so large a block for a second, and seldom finds it another use.
+        #[cfg(target_os = "linux")]
+        if layout.size() >= 8 * HUGE_PAGE {
+            let skipped = block.align_offset(HUGE_PAGE);
+            let length = (layout.size() - skipped) / HUGE_PAGE * HUGE_PAGE;
+            // SAFETY: those pages lie inside the block, which is still ours and is not read again.
+            unsafe { libc::madvise(block.add(skipped).cast(), length, libc::MADV_DONTNEED) };
+        }
         // SAFETY: as in `realloc`.
         unsafe { MiMalloc.dealloc(block, rounded(layout)) }
     }

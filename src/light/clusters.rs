@@ -95,12 +95,10 @@ impl Cluster {
         let (scale, height) = (closeness.sqrt(), normal.dot(towards));
         let cosine = (is_clear.select(height.abs(), height) + self.radius).max(0.0) * scale;
         let light = closeness.mul_add(self.fading, self.steady);
-        cosine
-            * self.front.map_or(
-                light,
-                #[inline(always)]
-                |front| light * (-towards.dot(front) * scale).max(0.0),
-            )
+        match self.front {
+            Some(front) => cosine * light * (-towards.dot(front) * scale).max(0.0),
+            None => cosine * light,
+        }
     }
 }
 

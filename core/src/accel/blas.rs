@@ -11,6 +11,8 @@ use crate::simd::Simd;
 use rayon::prelude::*;
 use std::sync::Arc;
 
+/// With fewer rays than this for each primitive, the best tree takes longer to build than it saves.
+const FEWEST_RAYS_EACH: f64 = 12.0;
 /// A smaller tree is built in under a millisecond anyway.
 const FEWEST_QUICK: usize = 8192;
 
@@ -32,7 +34,7 @@ impl Blas {
     ) -> Self {
         let kinds: Vec<_> = ShapeKind::ALL.into_iter().filter_map(|kind| sources.of(kind)).collect();
         let shapes = kinds.par_iter().map(|source| {
-            let is_brief = rays.is_some_and(|rays| rays < source.len() as f64 * crate::tune(12, 12.0) as f64);
+            let is_brief = rays.is_some_and(|rays| rays < source.len() as f64 * FEWEST_RAYS_EACH);
             let quality =
                 if is_brief && source.len() >= FEWEST_QUICK { Quality::Quick } else { Quality::Best };
             let build = || Arc::new(ShapeSet::new::<S>(source.kind, source, &source.attributes(), quality));

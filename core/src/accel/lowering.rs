@@ -18,13 +18,14 @@ pub struct SoupSource<'a> {
     space: RenderSpace,
     pub kind: ShapeKind,
     runs: &'a [PrimitiveRun<'a>],
+    materials: &'a [u32],
 }
 
 impl SoupSources<'_> {
     /// `None` if there are no primitives of this kind.
     pub fn of(&self, kind: ShapeKind) -> Option<SoupSource<'_>> {
         let runs = &self.runs[kind as usize];
-        (!runs.is_empty()).then_some(SoupSource { space: self.space, kind, runs })
+        (!runs.is_empty()).then_some(SoupSource { space: self.space, kind, runs, materials: &self.materials })
     }
 }
 
@@ -48,9 +49,16 @@ impl SoupSource<'_> {
         let mut hasher = XxHash3_128::new();
         hasher.write(&[self.kind as u8]);
         hasher.write(bytes_of(&self.space.origin.extend(self.space.scale).to_array()));
+        hasher.write(cast_slice(if self.kind == ShapeKind::Triangle { self.materials } else { &[] }));
         let mut meshes = std::collections::HashMap::new();
         for run in self.runs {
-            hasher.write(bytes_of(&[run.start, run.order, run.count, run.material]));
+            hasher.write(bytes_of(&[
+                run.start,
+                run.order,
+                run.count,
+                run.material,
+                run.own_materials.unwrap_or(u32::MAX),
+            ]));
             hasher.write(bytes_of(&run.transform.to_cols_array()));
             match run.pool {
                 Pool::Faces { mesh, is_textured, .. } => {
@@ -116,6 +124,10 @@ impl SoupSource<'_> {
                             *face = mesh.faces[(run.start + offset) as usize];
                         }
                         let vertex = |index: u32| mesh.positions[index as usize];
+                        let material = |offset| {
+                            run.own_materials
+                                .map_or(run.material, |first| self.materials[(first + offset) as usize])
+                        };
                         batch.extend(
                             transform,
                             offsets.zip(&faces).map(|(offset, &[a, b, c])| {
@@ -123,7 +135,7 @@ impl SoupSource<'_> {
                                     [vertex(a), vertex(b), vertex(c)],
                                     [
                                         run.order + offset,
-                                        run.material,
+                                        material(offset),
                                         attributes.map_or(0, |first| first + offset),
                                     ],
                                 )

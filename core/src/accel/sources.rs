@@ -44,11 +44,35 @@ pub(super) struct PrimitiveRun<'a> {
     pub order: u32,
     pub count: u32,
     pub material: u32,
+    /// If each has a material of its own, where those begin among the sources' `materials`.
+    pub own_materials: Option<u32>,
 }
 
 impl PrimitiveRun<'_> {
     pub fn end(&self) -> u32 {
         self.first + self.count
+    }
+
+    /// Takes in `next` if that is a few more plain faces, which differ only in their material. A file
+    /// may change that at every face, and a run costs far more than a face does.
+    fn absorb(&mut self, next: &Self, materials: &mut Vec<u32>) -> bool {
+        const FEW: u32 = 16;
+        let (Pool::Faces { mesh, attributes: None, .. }, Pool::Faces { mesh: other, attributes: None, .. }) =
+            (self.pool, next.pool)
+        else {
+            return false;
+        };
+        let follows = std::ptr::eq(mesh, other)
+            && std::ptr::eq(self.transform, next.transform)
+            && (self.start + self.count, self.order + self.count) == (next.start, next.order);
+        if !follows || next.count > FEW || (self.own_materials.is_none() && self.count > FEW) {
+            return false;
+        }
+        let first = *self.own_materials.get_or_insert(materials.len() as u32);
+        materials.resize((first + self.count) as usize, self.material);
+        self.count += next.count;
+        materials.resize((first + self.count) as usize, next.material);
+        true
     }
 }
 
@@ -57,6 +81,7 @@ pub struct SoupSources<'a> {
     /// The order of the first quad's first triangle.
     pub first_quad: u32,
     pub(super) runs: [Vec<PrimitiveRun<'a>>; ShapeKind::ALL.len()],
+    pub(super) materials: Vec<u32>,
 }
 
 /// The scale, if a matrix keeps spheres round.
@@ -88,11 +113,13 @@ impl<'a> SoupSources<'a> {
         quads: &'a [Quad],
         textures: Option<TexturePeriod>,
     ) -> Self {
-        let mut runs = ShapeKind::ALL.map(|_| Vec::new());
+        let (mut runs, mut materials) = (ShapeKind::ALL.map(|_| Vec::<PrimitiveRun>::new()), Vec::new());
         let mut add = |kind: ShapeKind, run: PrimitiveRun<'a>| {
             let runs = &mut runs[kind as usize];
             let first = runs.last().map_or(0, PrimitiveRun::end);
-            runs.extend((run.count > 0).then_some(PrimitiveRun { first, ..run }));
+            if run.count > 0 && !runs.last_mut().is_some_and(|last| last.absorb(&run, &mut materials)) {
+                runs.push(PrimitiveRun { first, ..run });
+            }
         };
         let (may_be_repainted, mut detailed_faces) = (!std::ptr::eq(object, &geometry.root), 0);
         for (item, order) in Self::in_order(geometry, object) {
@@ -129,6 +156,7 @@ impl<'a> SoupSources<'a> {
                     order,
                     count: range.len() as u32,
                     material,
+                    own_materials: None,
                 }
             };
             let mut start = item.range.start;
@@ -154,10 +182,19 @@ impl<'a> SoupSources<'a> {
             let (pool, transform, material) = (Pool::Quad(quad), &DAffine3::IDENTITY, quad.material);
             add(
                 ShapeKind::Triangle,
-                PrimitiveRun { pool, transform, start: 0, first: 0, order, count: 2, material },
+                PrimitiveRun {
+                    pool,
+                    transform,
+                    start: 0,
+                    first: 0,
+                    order,
+                    count: 2,
+                    material,
+                    own_materials: None,
+                },
             );
         }
-        Self { space, first_quad, runs }
+        Self { space, first_quad, runs, materials }
     }
 }
 

@@ -12,6 +12,10 @@ use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32, set_bits};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
 const MARGIN: f32 = 16.0 * UNIT_ROUNDOFF;
+/// A box is opened only if it is this many times as large as the packets' own.
+const SMALLEST: f32 = 3.0;
+/// For this many boxes an unsure packet stays, in case something hides all of it.
+const HOPEFUL_VISITS: usize = 24;
 /// After this many boxes, rays would do better.
 const MOST_VISITS: usize = 64;
 
@@ -193,9 +197,8 @@ impl<S: Simd> ShaftTraversal<S> {
         while top > 0 {
             (top, visits) = (top - 1, visits + 1);
             let (parent, lane, packets) = self.stack[top];
-            // At first an unsure packet stays, in case something hides all of it.
-            let settled = shadows.blocked
-                | if visits > crate::tune(14, 24.0) as usize || judge.is_none() { shadows.unsure } else { 0 };
+            let settled =
+                shadows.blocked | if visits > HOPEFUL_VISITS || judge.is_none() { shadows.unsure } else { 0 };
             let (node, lane, packets) =
                 (&tree.nodes[parent as usize], lane as usize % NODE_WIDTH, packets & !settled);
             let (child, corners, mut reached) = (node.child(lane), node.corners::<S>(lane), 0);
@@ -208,7 +211,7 @@ impl<S: Simd> ShaftTraversal<S> {
             if reached == 0 {
                 continue;
             }
-            let is_small = (corners[1] - corners[0]).largest()[0] < boxes.size * crate::tune(15, 6.0);
+            let is_small = (corners[1] - corners[0]).largest()[0] < boxes.size * SMALLEST;
             match judge {
                 _ if is_small || visits > MOST_VISITS => shadows.unsure |= reached,
                 _ if child.is_node() => top += self.push_children(tree, child, reached, top),

@@ -6,6 +6,9 @@ use crate::bvh::{Beam, BeamRays, Footprint, Leaf, MOST_ROWS, PacketBits, Pair, P
 use crate::math::{Query, RayPacket, packet_bits};
 use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Row, Simd, set_bits};
 
+/// Under fewer packets than this, rectangles alone cull well enough.
+const FEWEST_FOR_EDGES: u32 = 11;
+
 /// One primitive of a queued leaf, in every lane.
 #[derive(Clone, Copy)]
 struct Queued<'a>(&'a [Row; MOST_ROWS], usize);
@@ -21,7 +24,7 @@ impl<P: Shape> LeafTest<'_, P> {
     #[inline(always)]
     pub fn queue_pairs<S: Simd>(self, leaf: Leaf, BeamRays { beam, reached, pairs }: &mut BeamRays) {
         let rows = PermutedRows::<P>::new(self.tables.leaf_rows::<P>(leaf), beam.axes.map(|axis| axis % 4));
-        let outline = P::outline::<S::Narrow>(rows, beam, reached.count_ones() as f32 > crate::tune(2, 10.0));
+        let outline = P::outline::<S::Narrow>(rows, beam, reached.count_ones() >= FEWEST_FOR_EDGES);
         let mut primitives = leaf.lanes();
         if let Some(outline) = &outline {
             primitives &= outline.footprint.overlaps(&beam.whole()).bits();

@@ -11,7 +11,9 @@ use std::hint::select_unpredictable;
 
 const MOST_BINS: usize = 16;
 /// The most boxes that [`best_cut`] takes.
-pub const MOST_CUT: usize = 2 * MOST_BINS;
+pub const MOST_CUT: usize = 24;
+/// Two boxes are a pair if the one around both has at most this share of their areas' sum.
+const PAIRED: f32 = 0.85;
 /// Larger sets are binned from about this many of their boxes.
 const BINNING_SAMPLE: usize = 128;
 /// Set in every tag so that it is an ordinary number: subnormal ones are slow on some CPUs.
@@ -60,9 +62,8 @@ pub fn pair_up<S: Simd>(boxes: &mut [Row]) -> usize {
         ];
         let areas =
             each_axis!(i => sides[i][0].mul_add(sides[i][1] + sides[i][2], sides[i][1] * sides[i][2]));
-        let fits = (areas[2].at_most((areas[0] + areas[1]) * crate::tune(10, 0.85))
-            & Mask::first(boxes.len() - 1 - first))
-        .bits();
+        let fits =
+            (areas[2].at_most((areas[0] + areas[1]) * PAIRED) & Mask::first(boxes.len() - 1 - first)).bits();
         for lane in 0..ROW_WIDTH.min(boxes.len() - first) {
             let joins = (fits >> lane & 1 == 1) & !is_joined;
             // Tags rise, so the union has the first.

@@ -149,7 +149,7 @@ impl SubtreeBuilder {
                     (from, to) = (to, from);
                 }
                 let mut on_left = 0;
-                if job.is_sorted && range.len() > crate::tune(11, 24.0) as usize {
+                if job.is_sorted && range.len() > split::MOST_CUT {
                     on_left = self.morton.split(range.clone()).unwrap_or(0);
                     job.is_sorted = on_left > 0;
                 }

@@ -30,7 +30,7 @@ const LEAST_ADVANCE: f32 = 0.25;
 const TOLERANCE: f32 = 1.0 / 32.0;
 /// And at most by this angle. More would blur small shapes' outlines.
 const MOST_STRAY: f32 = 1.0 / 8192.0;
-/// A packet whose width and height come to more than this many leaves is scattered over them.
+/// A full packet whose width and height come to more than this many leaves is scattered over them.
 const WIDEST: f32 = 16.0;
 /// Fewer rays than this do as well in bundles.
 const FEWEST_RAYS: usize = 96;
@@ -115,7 +115,7 @@ impl Beam {
             }
             let row = F32::smallest_of_each(lows);
             if (row[0] + row[1] + row[4] + row[5]) * self.spread.1.mul_add(row[2], self.spread.0)
-                < -WIDEST * grain
+                < -WIDEST / S::LANES as f32 * grain * live.count() as f32
             {
                 blurred |= 1 << index;
                 continue;

@@ -1,5 +1,5 @@
-//! The walk for a [`Beam`]. A packet stays in it until the boxes are much smaller than the packet's own
-//! footprint. Few of its rays then enter each box, and those go on in the stream.
+//! The walk for a [`Beam`]. A packet stays in it until the boxes are hardly larger than the packet's own
+//! footprint. Only some of its rays then enter each box, and those go on in the stream.
 
 use super::beam::{Beam, PacketBits};
 use super::footprint::Footprint;
@@ -14,6 +14,9 @@ use crate::bvh::tree::{Bvh, BvhNode, NODE_WIDTH};
 use crate::math::{RayPacket, Vector, each_axis};
 use crate::simd::{Row, Simd, U32, set_bits};
 use bytemuck::Zeroable;
+
+/// The largest footprint that a packet may have, as a share of a leaf's and of a node's.
+const LARGEST_PACKETS: [f32; 2] = [1.0, 0.5];
 
 pub struct BeamJob<'a> {
     pub tree: &'a Bvh,
@@ -53,7 +56,7 @@ impl BeamTraversal {
     ) {
         self.stack.resize(self.stack.len().max((job.tree.depth + 1) * NODE_WIDTH), PendingChild::default());
         self.levels.resize(self.levels.len().max(job.tree.depth + 1), Zeroable::zeroed());
-        let limits = if job.few { [f32::INFINITY; 2] } else { [crate::tune(0, 1.0), crate::tune(1, 0.5)] };
+        let limits = if job.few { [f32::INFINITY; 2] } else { LARGEST_PACKETS };
         if let Some(visits) = visits {
             visits.count_beam(beam.first, beam.live, packets, None);
         }

@@ -8,6 +8,8 @@ use glam::Vec3;
 
 /// Fewer rays than this are not worth a frustum.
 const FEWEST_RAYS: u32 = 12;
+/// Nor are fewer than this, if the bundle has others that fill the same packets.
+const FEWEST_AMONG_OTHERS: u32 = 40;
 /// The cosine of the widest angle between a group's first ray and another. It also ensures that
 /// all of them advance well along the first one's best axis.
 const LEAST_AGREEMENT: f32 = 0.93;
@@ -39,7 +41,7 @@ pub fn divide<S: Simd>(
         }
         rays &= rest;
         let (together, axis) = (
-            rays.count_ones() >= if rays == live { FEWEST_RAYS } else { crate::tune(6, 40.0) as u32 },
+            rays.count_ones() >= if rays == live { FEWEST_RAYS } else { FEWEST_AMONG_OTHERS },
             direction.abs().max_position(),
         );
         if rest == live {

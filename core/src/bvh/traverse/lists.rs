@@ -11,6 +11,11 @@ use crate::bvh::tree::{Bvh, BvhNode, Child, Leaf, NODE_WIDTH};
 use crate::math::{RayPacket, Vector, inverse_of};
 use crate::simd::{F32, LaneBits, Mask, Simd, U32, set_bits};
 
+/// A leaf with this share of the root's area takes every packet as it is, and needs no list.
+const LARGE: f32 = 0.1;
+/// A shorter list would leave too many lanes idle.
+const SHORTEST: usize = 24;
+
 /// Some rays, and a child that they enter.
 #[derive(Clone, Copy)]
 struct List {
@@ -43,18 +48,14 @@ impl ListTraversal {
         stream: &mut Stream,
         visits: &mut Option<Visits>,
     ) {
-        // A leaf that most rays would reach is not worth a list.
         let root = &tree.nodes[0];
         let mut children = root.used::<S::Narrow>().bits();
         if let Some(visits) = visits {
             visits.count_scattered::<S>(scattered, None);
         }
         if intersector.takes_whole_packets() {
-            let large = if intersector.are_few() {
-                children
-            } else {
-                tree.large_children::<S::Narrow>(crate::tune(3, 0.4)).bits()
-            };
+            let large =
+                if intersector.are_few() { children } else { tree.large_children::<S::Narrow>(LARGE).bits() };
             self.leaves.clear();
             for lane in set_bits(children & large).filter(|&lane| root.child(lane).is_leaf()) {
                 if let Some(visits) = visits {
@@ -159,9 +160,7 @@ impl ListTraversal {
         let first = self.pending.len();
         for lane in set_bits(children) {
             let list = lists[lane % NODE_WIDTH];
-            if list.count as f32
-                >= if list.child.is_node() { crate::tune(4, 24.0) } else { crate::tune(5, 24.0) }
-            {
+            if list.count >= SHORTEST {
                 self.pending.push(list);
                 continue;
             }
