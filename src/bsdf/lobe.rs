@@ -9,7 +9,7 @@ use octaray_core::simd::{F32, Mask, Simd};
 /// A smaller alpha is a perfect mirror, or a perfect window.
 pub const SMOOTH_ALPHA: f32 = 2e-4;
 
-/// Eight points, each seen from one direction.
+/// A packet's points, each seen from one direction.
 #[derive(Clone, Copy, Default)]
 pub struct ShadingFrame<S: Simd> {
     /// The shading normal, on the viewer's side.
@@ -39,7 +39,7 @@ pub struct LobeSample<S: Simd> {
     pub is_transmitted: Mask<S>,
 }
 
-/// One term of a BSDF, at eight points. Lanes that do not have it give zeros.
+/// One term of a BSDF, at a packet's points. Lanes that do not have it give zeros.
 pub trait Lobe<S: Simd> {
     /// Whether directions from the diffuse lobe can stand in for its own, as `importancesampling
     /// cosine` asks.

@@ -50,7 +50,7 @@ lobes! {
     dielectric: DielectricLobe,
 }
 
-/// How eight points scatter light.
+/// How a packet's points scatter light.
 #[derive(Clone, Copy, Default)]
 pub struct Bsdf<S: Simd> {
     frame: ShadingFrame<S>,
@@ -65,7 +65,7 @@ pub struct Bsdf<S: Simd> {
     chances: [F32<S>; LOBES],
 }
 
-/// Directions chosen for eight paths.
+/// Directions chosen for a packet's paths.
 pub struct BsdfSample<S: Simd> {
     pub wi: Vector<S>,
     /// `f cos / pdf`.

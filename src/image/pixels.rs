@@ -13,7 +13,7 @@ pub fn to_byte(value: f32) -> u8 {
     (value * 255.0 + BYTE_BIAS) as u8
 }
 
-/// Eight of [`to_byte`], to the last bit.
+/// [`to_byte`] in each lane, to the last bit.
 #[inline(always)]
 pub fn to_bytes<S: Simd>(values: F32<S>) -> U32<S> {
     (values * 255.0 + BYTE_BIAS).clamp(0.0, 255.0).to_integer()

@@ -1,4 +1,4 @@
-//! Lights, and how they are sampled, eight points at a time.
+//! Lights, and how they are sampled, a packet at a time.
 
 mod clusters;
 mod environment;

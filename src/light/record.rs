@@ -42,7 +42,7 @@ record! {
     }
 }
 
-/// A direction towards a light, from each of eight points.
+/// A direction towards a light, from each of a packet's points.
 #[derive(Clone, Copy)]
 pub struct LightSample<S: Simd> {
     pub wi: Vector<S>,
@@ -50,7 +50,8 @@ pub struct LightSample<S: Simd> {
     pub distance: F32<S>,
     /// What a white, matt surface that faces it would show.
     pub colour: Vector<S>,
-    /// The pdf of the chosen direction, for each steradian. Zero for a light that has no size.
+    /// The pdf for MIS, for each steradian. Zero for a light that has no size. Any weights that add up to
+    /// one are right, so it is that of the plainest way to sample, which a bounce can work out too.
     pub pdf: F32<S>,
     /// The `order` of the shape that the ray must hit, or [`MISS`] if it must hit nothing.
     pub target: U32<S>,
@@ -143,7 +144,7 @@ impl LightRecord {
         f64::from(self.colour.abs().element_sum()) * f64::from(share.clamp(0.0, 1e30))
     }
 
-    /// The pdf with which [`LightParams::sample`] chooses a ray from `origin` that hits it at `distance`.
+    /// The pdf that [`LightParams::sample`] gives for a ray from `origin` that hits it at `distance`.
     pub fn pdf(&self, origin: Vec3, direction: Vec3, distance: f32) -> f32 {
         if self.kind == kind::SPHERE {
             let sine_squared = self.first.x.powi(2) / origin.distance_squared(self.position);
@@ -188,6 +189,7 @@ impl<S: Simd> LightParams<S> {
         let Self { mut position, first, second, .. } = *self;
         let mut sample =
             LightSample { colour: self.colour, distance: ENDLESS.into(), ..LightSample::default() };
+        let mut whole_angle = F32::default();
         match kind {
             kind::DISTANT => return (hit.spawn_origin(position), LightSample { wi: position, ..sample }),
             kind::SPHERE => {
@@ -196,7 +198,10 @@ impl<S: Simd> LightParams<S> {
                 (sample.colour, sample.pdf) = ((drop * 2.0).into(), (drop * TAU).reciprocal());
                 return (hit.spawn_origin(sample.wi), LightSample { target: self.order, ..sample });
             }
-            kind::QUAD => position = first.mul_add(point[0], second.mul_add(point[1], position)),
+            kind::QUAD => {
+                let point = self.by_solid_angle(hit.position, point, &mut whole_angle);
+                position = first.mul_add(point[0], second.mul_add(point[1], position));
+            }
             kind::TRIANGLE => {
                 let root = point[0].sqrt();
                 position = (second - first).mul_add(point[1], first).mul_add(root, position);
@@ -217,12 +222,37 @@ impl<S: Simd> LightParams<S> {
             let facing = -normal.dot(sample.wi);
             let seen_area = if kind == kind::QUAD { facing.max(0.0) } else { facing.abs() * 0.5 };
             let solid_angle = seen_area / (distance * distance).max(1e-30);
-            (sample.colour, sample.pdf) =
-                (sample.colour * (solid_angle * FRAC_1_PI), solid_angle.max(1e-30).reciprocal());
+            sample.colour *= whole_angle.greater(0.0).select(whole_angle, solid_angle) * FRAC_1_PI;
+            sample.pdf = solid_angle.max(1e-30).reciprocal();
             // The light's own plane is met less exactly at a slant.
             short *= (normal.length() / facing.abs() * 0.25).clamp(1.0, 1e4);
         }
         (origin, LightSample { distance: (distance - short).max(1e-30), ..sample })
+    }
+
+    /// Where a rectangular light looks large, moves `point` to be uniform by solid angle, and sets
+    /// that `solid_angle`. From further off, area does as well and costs less.
+    #[inline(always)]
+    fn by_solid_angle(&self, from: Vector<S>, point: [F32<S>; 2], solid_angle: &mut F32<S>) -> [F32<S>; 2] {
+        let (Self { first, second, .. }, corner) = (*self, self.position - from);
+        let (middle, squares) =
+            ((first + second).mul_add(0.5, corner), [first.dot(first), second.dot(second)]);
+        let is_near = middle.dot(middle).less((squares[0] + squares[1]) * std::hint::black_box(near()));
+        if !is_near.any() {
+            return point;
+        }
+        let sides = [squares[0].sqrt(), squares[1].sqrt()];
+        let (across, along) = (first * sides[0].reciprocal(), second * sides[1].reciprocal());
+        let (x, y, height) = (corner.dot(across), corner.dot(along), -corner.dot(across.cross(along)));
+        let ([at_x, at_y], whole) =
+            sampling::spherical_rectangle([x, x + sides[0]], [y, y + sides[1]], height, point);
+        // Its digits cancel where the solid angle is small, or the point is almost in the light's plane.
+        let is_sound = whole.greater(0.01)
+            & height.greater((sides[0] + sides[1]) * 0.005)
+            & across.dot(along).abs().less(1e-5);
+        let lanes = is_near & is_sound;
+        *solid_angle = whole.only(lanes);
+        [lanes.select((at_x - x) / sides[0], point[0]), lanes.select((at_y - y) / sides[1], point[1])]
     }
 }
 
@@ -254,4 +284,9 @@ impl<S: Simd> Select<S> for LightSample<S> {
             target: mask.select(yes.target, no.target),
         }
     }
+}
+fn near() -> f32 {
+    static T: std::sync::LazyLock<f32> =
+        std::sync::LazyLock::new(|| std::env::var("NEAR").map_or(1.0, |v| v.parse().unwrap()));
+    *T
 }

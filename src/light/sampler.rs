@@ -35,7 +35,8 @@ impl Hits {
     }
 }
 
-/// Lights that have an area are grouped apart from those that have none.
+/// Lights that have an area, those that fade and those that do not are grouped apart, since their
+/// strengths are hard to compare.
 #[derive(Clone, Copy)]
 pub struct Grouping {
     /// Up to this many of each sort get a group each.
@@ -71,8 +72,9 @@ impl LightSampler {
         let has_targets = lights.iter().any(|light| light.kind == kind::SPHERE);
         let (areas, points): (Vec<_>, Vec<_>) = lights.into_iter().partition(LightRecord::has_area);
         let has_points = !points.is_empty();
+        let (fading, steady) = points.into_iter().partition(|light| light.kind == kind::FADING);
         let mut groups = Vec::new();
-        for lights in [points, areas].into_iter().filter(|lights| !lights.is_empty()) {
+        for lights in [steady, fading, areas].into_iter().filter(|lights| !lights.is_empty()) {
             let are_alone = lights.len() <= grouping.most_alone;
             let is_divided = are_alone && lights.len() > 1 && grouping.chooses_after_bounce;
             if are_alone {
@@ -147,7 +149,6 @@ impl LightSampler {
             same.set(&mut sample, found.1);
             left &= !same.bits();
         }
-        // Any weights that add up to one are right, so MIS uses a chance that a bounce can know too.
         (
             origin,
             LightSample {

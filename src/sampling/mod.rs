@@ -8,4 +8,4 @@ mod warp;
 pub use distribution::DiscreteDistribution;
 pub use pixel::PixelPattern;
 pub use sampler::{Dimension, Sampler, pixel_keys, to_unit};
-pub use warp::{cone, cosine_hemisphere, disk};
+pub use warp::{cone, cosine_hemisphere, disk, spherical_rectangle};

@@ -1,4 +1,4 @@
-//! Textures, ready to be looked up eight points at a time.
+//! Textures, ready to be looked up a packet at a time.
 
 mod mip_map;
 mod patterns;

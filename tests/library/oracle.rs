@@ -1,6 +1,7 @@
 //! Where lines meet shapes, by the textbook formulas in double precision.
 
-use crate::support::{ball, nearest, occluded, worlds};
+use crate::support::{ball, nearest, occluded, point, worlds};
+use fastrand::Rng;
 use octaray::glam::{DAffine3, DVec3, dvec3};
 use octaray::{Hit, Material, Mesh, Ray, Scene, Solid};
 
@@ -22,7 +23,10 @@ pub enum Shape {
 
 impl Shape {
     pub fn add_to(&self, scene: &mut Scene) -> Result<(), octaray::InvalidScene> {
-        let material = &Material::default();
+        self.add_with(scene, &Material::default())
+    }
+
+    pub fn add_with(&self, scene: &mut Scene, material: &Material) -> Result<(), octaray::InvalidScene> {
         match *self {
             Self::Triangle(corners) => {
                 let mesh = Mesh { positions: corners.into(), faces: vec![[0, 1, 2]], ..Mesh::default() };
@@ -128,6 +132,19 @@ pub fn brute_force(shapes: &[Shape], origin: DVec3, direction: DVec3) -> Option<
         crossings.map(move |(distance, normal)| Crossing { distance, normal, primitive })
     });
     all.filter(|crossing| crossing.distance > 0.0).min_by(|a, b| a.distance.total_cmp(&b.distance))
+}
+
+/// Triangles and spheres at random.
+pub fn litter(seed: u64, count: usize, scale: f64) -> Vec<Shape> {
+    let (random, size) = (&mut Rng::with_seed(seed), scale / (count as f64).cbrt());
+    let shape = |index| {
+        let centre = point(random) * scale;
+        match index % 3 {
+            0 => Shape::Sphere(centre, size * (0.2 + 0.4 * random.f64())),
+            _ => Shape::Triangle([(); 3].map(|()| centre + point(random) * size)),
+        }
+    };
+    (0..count).map(shape).collect()
 }
 
 pub fn scene_of(shapes: &[Shape]) -> Scene {

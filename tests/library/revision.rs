@@ -17,7 +17,7 @@ fn the_revision_rises_when_samples_change() {
         let world = World::with_backend(&scene, Backend::default()).unwrap();
         mean(&colours(&world.render(&scene.view, &LINEAR).unwrap().image)).element_sum()
     });
-    let (revision, pinned) = (2, [0.838212, 0.325875, 0.510695, 0.598901]);
+    let (revision, pinned) = (3, [0.841987, 0.324611, 0.506305, 0.596718]);
     assert!(
         SAMPLE_REVISION == revision
             && found.iter().zip(pinned).all(|(found, pinned)| (found - pinned).abs() < 2e-5),

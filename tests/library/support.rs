@@ -116,6 +116,14 @@ pub fn ball(levels: u32) -> Mesh {
     Mesh { positions, faces, ..Mesh::default() }
 }
 
+/// A closed mesh from -1 to 1, whose faces come in pairs.
+pub fn cube() -> Mesh {
+    let corner = |index: u32| DVec3::from([4, 2, 1].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+    let sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    let faces = sides.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    Mesh { positions: (0..8).map(corner).collect(), faces, ..Mesh::default() }
+}
+
 pub fn words(vector: DVec3) -> String {
     format!("{:e} {:e} {:e}", vector.x, vector.y, vector.z)
 }

@@ -1,26 +1,17 @@
 //! The tree and the triangle and sphere tests, against brute force.
 
-use crate::oracle::{Shape, assert_traces_like, brute_force, scene_of};
-use crate::support::{ball, nearest, occluded, point, rays, transform, worlds};
+use crate::oracle::{Shape, assert_traces_like, brute_force, litter, scene_of};
+use crate::support::{
+    LINEAR, ball, centres, colours, differing, nearest, occluded, over_unit_square, point, rays, render,
+    transform, typed, words, worlds,
+};
 use fastrand::Rng;
 use octaray::glam::{DAffine3, DVec3, Vec3, dvec3};
-use octaray::{Material, Ray, Scene};
+use octaray::{Animation, Backend, Material, Ray, Scene, Script, Source};
 
 fn check(shapes: &[Shape], reach: f64, what: &str) {
     let rays = rays(&mut Rng::with_seed(1), 24, reach);
     assert_traces_like(&scene_of(shapes), &rays, |origin, way| brute_force(shapes, origin, way), what);
-}
-
-fn litter(seed: u64, count: usize, scale: f64) -> Vec<Shape> {
-    let (random, size) = (&mut Rng::with_seed(seed), scale / (count as f64).cbrt());
-    let shape = |index| {
-        let centre = point(random) * scale;
-        match index % 3 {
-            0 => Shape::Sphere(centre, size * (0.2 + 0.4 * random.f64())),
-            _ => Shape::Triangle([(); 3].map(|()| centre + point(random) * size)),
-        }
-    };
-    (0..count).map(shape).collect()
 }
 
 #[test]
@@ -142,6 +133,66 @@ fn no_ray_escapes_through_a_closed_meshs_vertices_or_edges() {
             let escapes = nearest(&world, &rays).iter().filter(|hit| hit.is_none()).count();
             let leaks = occluded(&world, &rays).iter().filter(|&&blocked| !blocked).count();
             assert_eq!((escapes, leaks), (0, 0), "{}, instanced: {is_instanced}, {place}", world.backend());
+        }
+    }
+}
+
+/// A `World` made by itself always has the best tree, and a brief job's has a quick one.
+#[test]
+fn a_quick_tree_gives_the_same_picture() {
+    let random = &mut Rng::with_seed(7);
+    let mut text = format!(
+        "size 64 48\ncamera .3 1 3 0 0 0 0 1 0 50\npoint 3 4 5 1 1 1\ndiffuse .5 .4 .3\nspecular .4 .4 .4\n{}",
+        typed(&ball(5))
+    );
+    // Half of them are too close together for a Morton code to tell apart.
+    for index in 0..9000 {
+        text += &format!(
+            "sphere {} .02\n",
+            words(point(random) * if index % 2 == 0 { 1.5 } else { 1e-3 } + DVec3::X)
+        );
+    }
+    for backend in Backend::available() {
+        let mut script = Script::new(Source::new("test.txt", text.as_str()));
+        let parsed = script.at(0.0).unwrap();
+        let best = octaray::World::with_backend(&parsed.scene, backend).unwrap();
+        let mut animation = Animation::new(script, parsed, backend);
+        let (quick, view) = animation.stage(0.0).unwrap();
+        assert!(quick.tree_cost() > best.tree_cost());
+        let [quick, best] = [quick, &best].map(|world| colours(&world.render(&view, &LINEAR).unwrap().image));
+        assert_eq!(differing(&quick, &best, 1e-6), 0, "{backend}");
+    }
+}
+
+#[test]
+fn each_face_keeps_its_own_material() {
+    let (mut lines, shade) =
+        (
+            String::new(),
+            |square: usize, half: usize| if square < 20 { 0.0 } else { (2 * square + half) as f64 / 128.0 },
+        );
+    for square in 0..64 {
+        let (x, y, first) = ((square % 8) as f64 / 8.0, (square / 8) as f64 / 8.0, 4 * square);
+        for [right, up] in [[0.0, 0.0], [0.125, 0.0], [0.125, 0.125], [0.0, 0.125]] {
+            lines += &format!("vertex {} {} 0\n", x + right, y + up);
+        }
+        for half in 0..2 {
+            lines += &format!(
+                "ambient {} 0 0\ntri {first} {} {}\n",
+                shade(square, half),
+                first + 1 + half,
+                first + 2 + half
+            );
+        }
+    }
+    for (colour, centre) in colours(&render(&over_unit_square(32, &lines), &LINEAR)).iter().zip(centres(32)) {
+        let (cell, within) = ((centre * 8.0).floor(), (centre * 8.0).fract());
+        if within.x != within.y {
+            assert_eq!(
+                colour.x,
+                shade((cell.y * 8.0 + cell.x) as usize, usize::from(within.y > within.x)),
+                "at {centre}"
+            );
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::math::{UNIT_ROUNDOFF, Vector};
 use crate::simd::{F32, Mask, Select, Simd, U32};
 use glam::Vec3;
 
-/// Eight points on surfaces.
+/// A point on a surface in each lane.
 #[derive(Clone, Copy, Default)]
 pub struct SurfaceHit<S: Simd> {
     pub position: Vector<S>,
@@ -38,7 +38,7 @@ pub struct Uv<S: Simd> {
     pub scale: F32<S>,
 }
 
-/// What textures and vertex colours need to know of eight hits.
+/// What textures and vertex colours need to know of a packet's hits.
 #[derive(Clone, Copy)]
 pub struct HitAttributes<S: Simd> {
     /// By UV set. A shape with only one has it in both.

@@ -53,9 +53,9 @@ impl Backend {
     /// Every back end that this CPU can run, slowest first.
     pub fn available() -> Vec<Self> {
         let candidates = [
+            Some(InstructionSet::Portable),
             #[cfg(any(test, feature = "emulated-16"))]
             Some(InstructionSet::Doubled),
-            Some(InstructionSet::Portable),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(|_| InstructionSet::Avx2),
             #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,4 @@
-//! The slab test of a ray against a box, for eight rays and one box or one ray and eight boxes.
+//! The slab test of a ray against a box, for a packet and one box or one ray and eight boxes.
 //!
 //! It must never miss a box that the exact ray enters (compare Ize, "Robust BVH ray traversal",
 //! 2013). With `u` the unit roundoff, a face at `b` is crossed at `t = (b - o) / d`, which is
