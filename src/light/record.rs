@@ -8,6 +8,9 @@ use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{F32, Mask, Select, Simd, U32, record};
 use std::f32::consts::{FRAC_1_PI, PI, TAU};
 
+/// A quad light looks large where the square of its distance is under this share of its diagonal's.
+const NEAR: f32 = 0.5;
+
 /// How a light is sampled.
 pub mod kind {
     pub const POINT: u32 = 0;
@@ -237,7 +240,8 @@ impl<S: Simd> LightParams<S> {
         let (Self { first, second, .. }, corner) = (*self, self.position - from);
         let (middle, squares) =
             ((first + second).mul_add(0.5, corner), [first.dot(first), second.dot(second)]);
-        let is_near = middle.dot(middle).less((squares[0] + squares[1]) * std::hint::black_box(near()));
+        let is_near = middle.dot(middle).less((squares[0] + squares[1]) * NEAR)
+            & first.cross(second).dot(corner).less(0.0);
         if !is_near.any() {
             return point;
         }
@@ -284,9 +288,4 @@ impl<S: Simd> Select<S> for LightSample<S> {
             target: mask.select(yes.target, no.target),
         }
     }
-}
-fn near() -> f32 {
-    static T: std::sync::LazyLock<f32> =
-        std::sync::LazyLock::new(|| std::env::var("NEAR").map_or(1.0, |v| v.parse().unwrap()));
-    *T
 }

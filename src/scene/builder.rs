@@ -119,6 +119,11 @@ impl Scene {
         Ok(MaterialId(self.material_handles.issue(self.materials.len() - 1)))
     }
 
+    /// Makes room for this many more, if it can be had.
+    pub(crate) fn reserve_materials(&mut self, count: usize) {
+        _ = self.materials.try_reserve(count);
+    }
+
     /// A stored material.
     pub fn material(&self, material: MaterialId) -> Result<&Material, InvalidScene> {
         Ok(&self.materials[self.number_of(material)? as usize])

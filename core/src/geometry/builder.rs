@@ -136,6 +136,12 @@ impl GeometryBuilder {
         _ = self.geometry.spheres.try_reserve(count);
     }
 
+    /// Makes room for this many more runs of shapes, if it can be had.
+    #[doc(hidden)]
+    pub fn reserve_items(&mut self, count: usize) {
+        _ = self.current().items.try_reserve(count);
+    }
+
     /// Adds an exact shape. One that its transform flattens is left out.
     pub fn add_solid(&mut self, solid: Solid, placement: Placement) -> Added {
         if flattens(&self.transform(placement)?.matrix3) {

@@ -33,7 +33,7 @@ pub fn interpret(
         program: program.clone(),
         offset: 0,
         next: (0, 0),
-        lists: VertexLists::new(&mut parsed.scene.builder, program.chunks())
+        lists: VertexLists::new(&mut parsed.scene, program.chunks())
             .map_err(|error| Diagnostic::about_file(program.source.path(), error.0))?,
         parsed,
         warnings: Warnings::default(),

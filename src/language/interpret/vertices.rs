@@ -4,6 +4,7 @@
 use crate::input::number::as_index;
 use crate::language::command::Command;
 use crate::language::lex::Chunk;
+use crate::scene::Scene;
 use glam::{DVec3, Vec2, Vec3};
 use octaray_core::{GeometryBuilder, InvalidScene, Mesh, MeshId, Placement, SharedMesh, require};
 
@@ -50,20 +51,26 @@ fn add_faces(
 }
 
 impl VertexLists {
-    pub fn new(builder: &mut GeometryBuilder, chunks: &[Chunk]) -> Result<Self, InvalidScene> {
+    /// Makes room in `scene` for what the `chunks` plainly hold, since growing touches twice the memory.
+    pub fn new(scene: &mut Scene, chunks: &[Chunk]) -> Result<Self, InvalidScene> {
+        let builder = &mut scene.builder;
         let [plain, smooth, textured] = [(); 3].map(|()| builder.insert_mesh(&SharedMesh::default()));
-        let (mut vertices, mut spheres) = (0, 0);
+        let (mut vertices, mut spheres, mut runs, mut colours) = (0, 0, 0, 0);
         for statement in chunks.iter().flat_map(|chunk| &chunk.statements) {
             match statement.command {
                 Some(Command::Vertex) => vertices += statement.count as usize / 3,
-                Some(Command::Sphere) => spheres += statement.count as usize / 4,
+                Some(Command::Sphere) => (spheres, runs) = (spheres + statement.count as usize / 4, runs + 1),
+                Some(Command::Tri) => runs += 1,
+                Some(Command::Diffuse) => colours += 1,
                 _ => {}
             }
         }
         builder.reserve_spheres(spheres);
+        builder.reserve_items(runs);
         let mesh = builder.grow_mesh(plain, 0.0)?;
         mesh.positions.reserve(vertices);
         mesh.faces.reserve(chunks.iter().map(|chunk| chunk.indices.len() / 3).sum());
+        scene.reserve_materials(runs.min(colours) + 1);
         Ok(Self { plain, smooth, textured })
     }
 
