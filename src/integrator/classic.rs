@@ -64,10 +64,7 @@ impl<S: Simd> Reflectance<S> for ClassicShading<S> {
     fn lanes(&self, index: usize, points: &ShadingPoints<S>, _: &PathState<S>) -> Mask<S> {
         // A highlight can come from behind the surface.
         match self.source.filter(|_| !self.terms[index].is_glossy) {
-            Some(source) => {
-                let towards = points.hit.position.mul_add(-source.w, source.truncate());
-                points.live & points.hit.shading_normal.dot(towards).greater(0.0)
-            }
+            Some(source) => points.live & points.faces(source),
             None => points.live,
         }
     }

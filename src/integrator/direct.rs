@@ -60,18 +60,24 @@ impl<S: Simd> Wavefront<'_, S> {
             #[inline(always)]
             |index, points| reflectance.lanes(index, points, &paths[points.packet]),
         ) as u64;
-        vectorized!(S, {
+        let answered = vectorized!(S, {
+            let mut count = 0;
             for &(index, lanes) in &self.plan.lit {
                 let points = &mut all[index];
                 for part in 0..samples {
                     let light =
                         sample_light(points, paths[points.packet].sampler(even).part(part, samples)).1;
                     let contribution = reflectance.reflect(index, points, &rays[points.packet], &light);
-                    points.radiance =
-                        contribution.only(Mask::from_bits(lanes)).mul_add(share, points.radiance);
+                    let lanes = Mask::from_bits(lanes);
+                    points.radiance = contribution.only(lanes).mul_add(share, points.radiance);
+                    count += (lanes
+                        & reflectance.matters(index, points, &paths[points.packet], light.wi, contribution))
+                    .count();
                 }
             }
+            count
         });
+        self.counts.shadow += if shadowing == Shadowing::Nothing { 0 } else { answered as u64 };
         for part in (0..samples).take_while(|_| !self.plan.unsure.is_empty()) {
             let (shadows, queries) = self.shadows.begin(self.plan.unsure.len());
             let count = vectorized!(S, {

@@ -6,6 +6,7 @@ use glam::Vec4;
 use octaray_core::accel::PacketTracer;
 use octaray_core::bvh::{PacketBits, PacketBoxes, Shadows};
 use octaray_core::math::RayPacket;
+use octaray_core::shape::ShapeKind;
 use octaray_core::simd::{LaneBits, Mask, Simd, set_bits, vectorized};
 
 /// Fewer packets than this do not repay a walk of their own.
@@ -48,7 +49,7 @@ impl LightPlan {
         self.boxed = 0;
     }
 
-    /// Returns the number of shadow rays that it has answered.
+    /// Returns the number of lanes that face the light, and are hidden from it.
     #[inline(always)]
     pub fn make<S: Simd>(
         &mut self,
@@ -62,7 +63,7 @@ impl LightPlan {
         self.lit.clear();
         self.unsure.clear();
         vectorized!(S, {
-            let (mut lanes, mut answered) = ([0; PacketBoxes::MOST], 0);
+            let (mut lanes, mut hidden) = ([0; PacketBoxes::MOST], 0);
             for (window, points) in all.chunks(PacketBoxes::MOST).enumerate() {
                 let (first, mut wanted) = (window * PacketBoxes::MOST, 0);
                 for (index, (points, lanes)) in points.iter().zip(&mut lanes).enumerate() {
@@ -87,13 +88,11 @@ impl LightPlan {
                 let entry = |index: usize| (first + index, lanes[index % PacketBoxes::MOST]);
                 self.lit.extend(set_bits(wanted & !blocked & !unsure).map(entry));
                 self.unsure.extend(set_bits(wanted & unsure).map(entry));
-                if shadowing != Shadowing::Nothing {
-                    answered += set_bits(wanted & !unsure)
-                        .map(|index| entry(index).1.count_ones() as usize)
-                        .sum::<usize>();
+                for (index, lanes) in set_bits(wanted & blocked).map(entry) {
+                    hidden += (Mask::from_bits(lanes) & all[index].faces(source.unwrap_or_default())).count();
                 }
             }
-            answered
+            hidden
         })
     }
 
@@ -112,18 +111,23 @@ impl LightPlan {
             {
                 boxes.present = 0;
                 for (index, &ShadingPoints { packet, live, ref hit, .. }) in all.iter().enumerate() {
-                    // A smooth mesh's shadow rays may take detours.
-                    if !(world.has_smooth_meshes && (live & hit.curvature.bend.greater(0.0)).any()) {
-                        boxes.set(
-                            index,
-                            live,
-                            hit.position,
-                            hit.error_bound * 2.0,
-                            rays[packet].hit_primitive(),
-                        );
+                    // Points on several primitives, or on a curved one, are too near some to be judged. A
+                    // smooth mesh's shadow rays may take detours.
+                    let (sources, lane) =
+                        (rays[packet].hit_primitive(), set_bits(live.bits()).next().unwrap_or(0));
+                    let is_curved = world.has_smooth_meshes && (live & hit.curvature.bend.greater(0.0)).any();
+                    if ShapeKind::is_judged(sources[lane])
+                        && !(live & !sources.equals(sources[lane])).any()
+                        && !is_curved
+                    {
+                        boxes.set(index, live, hit.position, hit.error_bound * 2.0, sources[lane]);
                     }
                 }
-                boxes.finish::<S>();
+                if boxes.present.count_ones() >= FEWEST_JUDGED {
+                    boxes.finish::<S>()
+                } else {
+                    boxes.present = 0
+                }
             }
         });
         self.boxed = self.boxed.max(window + 1);

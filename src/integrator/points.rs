@@ -1,6 +1,7 @@
 //! Hits that are being shaded.
 
 use crate::material::{MaterialParams, PbrParams};
+use glam::Vec4;
 use octaray_core::math::Vector;
 use octaray_core::shape::SurfaceHit;
 use octaray_core::simd::{Mask, Simd};
@@ -21,6 +22,12 @@ pub struct ShadingPoints<S: Simd> {
 }
 
 impl<S: Simd> ShadingPoints<S> {
+    /// The lanes that face a light's position and 1, or its direction and 0.
+    #[inline(always)]
+    pub fn faces(&self, source: Vec4) -> Mask<S> {
+        self.hit.shading_normal.dot(self.hit.position.mul_add(-source.w, source.truncate())).greater(0.0)
+    }
+
     /// The lanes that let some light through.
     #[inline(always)]
     pub fn is_clear(&self) -> Mask<S> {

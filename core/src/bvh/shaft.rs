@@ -24,7 +24,7 @@ const MOST_VISITS: usize = 64;
 pub struct PacketBoxes {
     low: [[f32; BEAM_PACKETS]; 3],
     high: [[f32; BEAM_PACKETS]; 3],
-    /// The primitive that all of a packet's points lie on, or [`MISS`].
+    /// The primitive that all of a packet's points lie on.
     sources: [u32; BEAM_PACKETS],
     /// Each as `[low, _, -high, _]`, until they are finished.
     rows: [Row; BEAM_PACKETS],
@@ -52,7 +52,7 @@ impl Default for PacketBoxes {
 impl PacketBoxes {
     pub const MOST: usize = BEAM_PACKETS;
 
-    /// Bounds everything within `reach` of the `live` lanes of `points`, which lie on `sources`.
+    /// Bounds everything within `reach` of the `live` lanes of `points`, which all lie on `source`.
     #[inline(always)]
     pub fn set<S: Simd>(
         &mut self,
@@ -60,14 +60,14 @@ impl PacketBoxes {
         live: Mask<S>,
         points: Vector<S>,
         reach: F32<S>,
-        sources: U32<S>,
+        source: u32,
     ) {
         let reach = live.select(reach, f32::NEG_INFINITY.into());
         let (low, high) = (points.only(live) - reach, -points.only(live) - reach);
         self.rows[index] =
             F32::smallest_of_each([low[0], low[1], low[2], low[2], high[0], high[1], high[2], high[2]])
                 .into();
-        self.sources[index] = if (live & !sources.equals(sources[0])).any() { MISS } else { sources[0] };
+        self.sources[index] = source;
         self.present |= 1 << index;
     }
 

@@ -101,7 +101,7 @@ impl BvhNode {
 pub struct Scope {
     /// The box around them all.
     pub bounds: [Vec3; 2],
-    /// The finest `grain` of any that has more than one node.
+    /// The finest `grain` of any that has more than one node. With none, it is infinite.
     pub grain: f32,
 }
 

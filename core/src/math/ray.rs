@@ -199,9 +199,10 @@ impl<S: Simd> RayPacket<S> {
         lanes.set(&mut self.shear[1], shear[1]);
     }
 
-    /// Has each prepared ray meet triangles along its own best axis.
+    /// Prepares the rays, and has each meet triangles along its own best axis.
     #[inline(always)]
-    pub fn permute_each(&mut self) {
+    pub fn prepare_each(&mut self) {
+        self.prepare();
         let size = self.direction.abs();
         let along = [size[0].at_least(size[1].max(size[2])), size[1].at_least(size[2])];
         let (direction, step) = (permute(self.direction, along), permute(self.inverse, along)[0]);

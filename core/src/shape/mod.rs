@@ -123,13 +123,21 @@ impl ShapeSet {
         shadows: &mut Shadows,
     ) {
         let judge = |leaf, reached, shadows: &mut Shadows| {
-            vectorized!(S, shadow_volume::judge::<S>(&self.soup, leaf, light, boxes, reached, shadows))
+            vectorized!(
+                S,
+                match self.kind {
+                    ShapeKind::Plane =>
+                        shadow_volume::judge_planes::<S>(&self.soup, leaf, light, boxes, reached, shadows),
+                    _ =>
+                        shadow_volume::judge_triangles::<S>(&self.soup, leaf, light, boxes, reached, shadows),
+                }
+            )
         };
         shafts.run(
             &self.soup.tree,
             boxes,
             wanted,
-            (self.kind == ShapeKind::Triangle).then_some(&judge as LeafJudge),
+            ShapeKind::is_judged(self.kind.primitive(0)).then_some(&judge as LeafJudge),
             shadows,
         );
     }

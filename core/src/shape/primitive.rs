@@ -43,6 +43,12 @@ impl ShapeKind {
     pub fn primitive(self, slot: usize) -> u32 {
         (self as u32) << Self::SHIFT | slot as u32
     }
+
+    /// Whether shafts can tell what this primitive hides. Otherwise they go by its box.
+    #[inline(always)]
+    pub fn is_judged(primitive: u32) -> bool {
+        [Self::Triangle as u32, Self::Plane as u32].contains(&(primitive >> Self::SHIFT))
+    }
 }
 
 /// A ray in each lane, or one ray in all.

@@ -129,16 +129,13 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
                 let mut count = 0;
                 for (index, polygon) in polygons.iter().enumerate() {
                     let [distance, cosine] = polygon.meet(&rays);
+                    let distance = distance.greater(0.0).select(distance, f32::INFINITY.into());
                     (met.planes[count % AT_ONCE], met.indices[count % AT_ONCE]) = ([distance, cosine], index);
-                    count += usize::from((distance.greater(0.0) & distance.less(reach)).any());
+                    count += usize::from(distance.less(reach).any());
                 }
                 for (&plane, &index) in met.planes[..count].iter().zip(&met.indices) {
                     let [own_outside, own_side] = polygons[index].measure(&rays, plane);
-                    let wins = nearest.offer(
-                        plane[0].greater(0.0) & !own_outside.greater(error),
-                        plane[0],
-                        places[index],
-                    );
+                    let wins = nearest.offer(!own_outside.greater(error), plane[0], places[index]);
                     (outside, side) = (wins.select(own_outside, outside), wins.select(own_side, side));
                 }
             }

@@ -4,6 +4,7 @@
 use super::layout::HEADER;
 use super::primitive::{ShapeKind, Values};
 use super::soup::Soup;
+use super::transformed::LocalSpace;
 use super::triangle::Triangle;
 use crate::bvh::{Leaf, PacketBits, PacketBoxes, Shadows, packet_flags};
 use crate::math::{UNIT_ROUNDOFF, Vector, each_axis};
@@ -47,7 +48,7 @@ impl<S: Simd> Side<S> {
 /// Judges the `reached` packets against a leaf of triangles. `light` is a position and 1, or a direction
 /// and 0.
 #[inline(always)]
-pub fn judge<S: Simd>(
+pub fn judge_triangles<S: Simd>(
     soup: &Soup,
     leaf: Leaf,
     light: Vec4,
@@ -114,6 +115,41 @@ pub fn judge<S: Simd>(
             let first = flag / S::LANES * S::LANES;
             shadows.blocked |= PacketBits::from(inside.bits()) << first & reached;
             shadows.unsure |= PacketBits::from((!outside).bits()) << first & reached;
+        }
+    }
+}
+
+/// The same for planes, which have no edges. A light that is nearly on one leaves its packets unsure.
+#[inline(always)]
+pub fn judge_planes<S: Simd>(
+    soup: &Soup,
+    leaf: Leaf,
+    light: Vec4,
+    boxes: &PacketBoxes,
+    reached: PacketBits,
+    shadows: &mut Shadows,
+) {
+    for slot in leaf.first..leaf.first + leaf.count {
+        let (origin, normal) = LocalSpace::plane(soup, slot);
+        let size = boxes.whole[0]
+            .abs()
+            .max(boxes.whole[1].abs())
+            .max(origin.abs())
+            .max(light.xyz().abs() * light.w)
+            .max_element();
+        let height = normal.dot(light.xyz() - origin * light.w);
+        let is_vague = height.abs() <= NEAR * if light.w > 0.0 { size } else { 1.0 };
+        let away = normal * -height.signum();
+        let side = Side::<S> {
+            normal: away.into(),
+            offset: (-away.dot(origin)).into(),
+            tolerance: if is_vague { f32::INFINITY } else { size * ERROR }.into(),
+        };
+        for flag in set_bits(packet_flags::<S>(reached)) {
+            let ([low, high], sources) = boxes.group::<S>(flag / S::LANES);
+            let is_clear = side.divide([(low + high) * 0.5, (high - low) * 0.5])[0]
+                | sources.equals(ShapeKind::Plane.primitive(slot));
+            shadows.unsure |= PacketBits::from((!is_clear).bits()) << (flag / S::LANES * S::LANES) & reached;
         }
     }
 }

@@ -25,6 +25,12 @@ impl LocalSpace<()> {
         )
     }
 
+    /// A point and the unit normal of its plane z = 0.
+    pub fn plane(soup: &Soup, slot: usize) -> (Vec3, Vec3) {
+        let values = &soup.record(slot)[HEADER..];
+        (Vec3::from_slice(values), Vec3::from_slice(&values[9..]).as_dvec3().normalize().as_vec3())
+    }
+
     pub fn lower(
         transform: &DAffine3,
         bounds: Bounds,

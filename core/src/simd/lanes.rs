@@ -130,7 +130,7 @@ macro_rules! numbers {
             /// use, and it has room for whole registers.
             #[inline(always)]
             pub fn look_up(table: &[$scalar], count: usize, indices: U32<S>) -> Self {
-                if count > 8 * S::LANES {
+                if count > 8 * S::LANES || !S::PERMUTES_QUICKLY {
                     return Self::from_fn(|lane| table[indices[lane] as usize]);
                 }
                 let mut found = Self::load(table).permute(indices);

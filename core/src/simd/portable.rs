@@ -23,6 +23,7 @@ fn signed(a: f32x8) -> i32x8 {
 
 impl Simd for Portable {
     const LANES: usize = ROW_WIDTH;
+    const PERMUTES_QUICKLY: bool = false;
     type Narrow = Self;
     type Register = f32x8;
     type Mask = f32x8;

@@ -52,7 +52,10 @@ impl Columns {
         indices: U32<S>,
         stride: usize,
     ) -> [[F32<S>; ROW_WIDTH]; N] {
-        let Some(words) = self.words.get(..N * ROW_WIDTH).filter(|_| self.count <= 4 * S::LANES) else {
+        // One record for every lane is quicker still.
+        let suits =
+            self.count <= S::LANES || (self.count * N <= 4 * S::LANES && !indices.equals(indices[0]).all());
+        let Some(words) = self.words.get(..N * ROW_WIDTH).filter(|_| S::PERMUTES_QUICKLY && suits) else {
             return gather_rows(table, indices, stride);
         };
         let mut rows = [[F32::default(); ROW_WIDTH]; N];

@@ -39,6 +39,8 @@ pub trait Simd: Copy + Default + Send + Sync + 'static {
     /// The numbers in a register, and so the rays in a packet: one row or two.
     const LANES: usize;
     const ALL_LANES: LaneBits = LaneBits::MAX >> (MOST_LANES - Self::LANES);
+    /// Whether `permute` is one instruction. If not, work that is mostly permutations does not pay.
+    const PERMUTES_QUICKLY: bool = true;
     /// The same instructions on registers of one row.
     type Narrow: Simd;
     type Register: Pod + Send + Sync;

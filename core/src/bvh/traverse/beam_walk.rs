@@ -16,7 +16,7 @@ use crate::simd::{Row, Simd, U32, set_bits};
 use bytemuck::Zeroable;
 
 /// The largest footprint that a packet may have, as a share of a leaf's and of a node's.
-const LARGEST_PACKETS: [f32; 2] = [1.0, 0.5];
+const LARGEST_PACKETS: [f32; 2] = [0.8, 0.4];
 
 pub struct BeamJob<'a> {
     pub tree: &'a Bvh,

@@ -47,11 +47,11 @@ pub fn divide<S: Simd>(
         if rest == live {
             for flag in set_bits(packet_flags::<S>(live)) {
                 let packet = &mut bundle[flag / S::LANES];
-                packet.prepare();
                 if together && rays == live {
-                    packet.permute_along(axis, None)
+                    packet.prepare();
+                    packet.permute_along(axis, None);
                 } else {
-                    packet.permute_each()
+                    packet.prepare_each();
                 }
             }
         }

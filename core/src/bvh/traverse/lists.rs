@@ -9,12 +9,20 @@ use super::stream::Stream;
 use super::visits::Visits;
 use crate::bvh::tree::{Bvh, BvhNode, Child, Leaf, NODE_WIDTH};
 use crate::math::{RayPacket, Vector, inverse_of};
-use crate::simd::{F32, LaneBits, Mask, Simd, U32, set_bits};
+use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Simd, U32, set_bits};
 
 /// A leaf with this share of the root's area takes every packet as it is, and needs no list.
 const LARGE: f32 = 0.1;
-/// A shorter list would leave too many lanes idle.
-const SHORTEST: usize = 24;
+
+/// The fewest rays that are worth a list, for a leaf and for a node. Lists know no order, so they visit
+/// more boxes than the stream does, and wider packets make up for more of that.
+const fn shortest<S: Simd>() -> [usize; 2] {
+    match (S::PERMUTES_QUICKLY, S::LANES > ROW_WIDTH) {
+        (true, true) => [24, 32],
+        (true, false) => [48, 96],
+        (false, _) => [96, usize::MAX],
+    }
+}
 
 /// Some rays, and a child that they enter.
 #[derive(Clone, Copy)]
@@ -28,6 +36,8 @@ struct List {
 
 #[derive(Default)]
 pub struct ListTraversal {
+    /// Whether the scattered rays are ready for boxes and the stream.
+    pub are_prepared: bool,
     table: RayTable,
     /// The lists' rays, and where each enters its box.
     rays: Vec<u32>,
@@ -66,12 +76,20 @@ impl ListTraversal {
             }
             if !self.leaves.is_empty() {
                 intersector.intersect_packets(&self.leaves, scattered, packets, &mut self.doubts);
+                for &ray in self.doubts.iter().filter(|_| !self.are_prepared) {
+                    packets[ray as usize / S::LANES].prepare_each();
+                }
                 self.leaves.iter().for_each(|&leaf| stream.admit_to_leaf(&self.doubts, leaf));
                 self.doubts.clear();
             }
         }
         if children == 0 {
             return;
+        }
+        if !std::mem::replace(&mut self.are_prepared, true) {
+            for packet in scattered {
+                packets[packet.index as usize].prepare_each();
+            }
         }
         let mut lists = self.open::<S>(root, 0, scattered.len() * S::LANES);
         for &ScatteredPacket { index, lanes } in scattered {
@@ -160,7 +178,7 @@ impl ListTraversal {
         let first = self.pending.len();
         for lane in set_bits(children) {
             let list = lists[lane % NODE_WIDTH];
-            if list.count >= SHORTEST {
+            if list.count >= shortest::<S>()[usize::from(list.child.is_node())] {
                 self.pending.push(list);
                 continue;
             }

@@ -41,7 +41,9 @@ impl Traverser {
     pub fn prepare<S: Simd>(&mut self, packets: &mut [RayPacket<S>], scope: Scope) {
         self.groups.clear();
         self.scattered.clear();
-        self.beam_count = 0;
+        // With no tree to walk, a frustum saves less than it costs, and most rays need no more set-up.
+        let is_flat = scope.grain == f32::INFINITY && packets.len() > bundle_packets::<S>();
+        (self.beam_count, self.lists.are_prepared) = (0, !is_flat);
         vectorized!(S, {
             for (window, packets) in packets.chunks_mut(BEAM_PACKETS).enumerate() {
                 let mut left = 0;
@@ -70,7 +72,11 @@ impl Traverser {
                         live |= bundle_bits(packet.live(), place);
                     }
                     let index = window * BEAM_PACKETS / bundle_packets::<S>() + index;
-                    let rest = group::divide(index, bundle, live, scope.bounds, &mut self.groups);
+                    let rest = if is_flat {
+                        live
+                    } else {
+                        group::divide(index, bundle, live, scope.bounds, &mut self.groups)
+                    };
                     for flag in set_bits(packet_flags::<S>(rest)) {
                         let (index, lanes) = (
                             index * bundle_packets::<S>() + flag / S::LANES,
