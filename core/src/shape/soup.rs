@@ -99,6 +99,7 @@ impl Soup {
             subtree
         });
         let subtrees: Vec<_> = subtrees.flatten_iter().collect();
+        drop(cells);
         log::debug!("built {} subtrees", subtrees.len());
         let tree = SubtreeBuilder::default().join::<S::Narrow>(&subtrees);
         log::debug!("joined them into {} nodes, {} deep", tree.nodes.len(), tree.depth);

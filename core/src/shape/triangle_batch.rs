@@ -34,11 +34,9 @@ impl TriangleBatch {
     pub fn extend(&mut self, transform: &DAffine3, triangles: impl Iterator<Item = ([DVec3; 3], [u32; 3])>) {
         let first = self.count;
         for (place, (corners, labels)) in (first..SIZE).zip(triangles) {
-            for index in 0..3 {
+            for (index, [x, y, z]) in self.corners.iter_mut().enumerate() {
                 self.labels[index][place] = labels[index];
-                for axis in 0..3 {
-                    self.corners[index][axis][place] = corners[index][axis];
-                }
+                [x[place], y[place], z[place]] = corners[index].into();
             }
             self.count = place + 1;
         }
@@ -74,6 +72,7 @@ impl TriangleBatch {
     #[inline(always)]
     pub fn lower<S: Simd>(&mut self, lowered: &mut LoweredPrimitives) {
         let (mut values, count) = ([[0.0; SIZE]; Triangle::LOWERED], std::mem::take(&mut self.count));
+        #[expect(clippy::needless_range_loop, reason = "it is a place in every row")]
         for place in 0..SIZE {
             let (a, b, c) = (self.corner(0, place), self.corner(1, place), self.corner(2, place));
             let (first, second) = (b - a, c - a);
