@@ -7,7 +7,7 @@ use crate::input::diagnostic::Diagnostic;
 use crate::integrator::RayCounts;
 use crate::language::{Parsed, Script, Timing};
 use crate::render::{Exposure, Options, RenderError, Rendering};
-use crate::scene::{Integrator, Scene, View, limits};
+use crate::scene::{Brdf, Integrator, Scene, View, limits};
 use crate::world::{World, WorldCache};
 use glam::DVec3;
 use octaray_core::InvalidScene;
@@ -185,8 +185,14 @@ impl Animation {
         let view = self.view();
         let samples = view.size.map(f64::from).iter().product::<f64>() * f64::from(view.samples_taken());
         let moments = f64::from(self.timing.frames) * self.moments(0).len() as f64;
-        // The physical integrators' rays are mostly scattered ones, which gain most from a good tree.
-        (view.integrator == Integrator::RayTracer)
+        // Paths and glass make many scattered rays, which gain most from a good tree.
+        let has_glass = || {
+            scene
+                .materials()
+                .iter()
+                .any(|material| material.transmission.is_some() || material.brdf == Brdf::Glass)
+        };
+        (view.integrator == Integrator::RayTracer && !has_glass())
             .then(|| samples * moments * (1 + scene.lights.len()) as f64)
     }
 

@@ -73,7 +73,7 @@ pub struct Beam {
 impl Beam {
     /// Takes in those `candidates` that share a source with the first of them, and readies their rays to
     /// meet triangles. Each candidate must have a live ray. Says whether that makes a beam, and which
-    /// packets are too wide for any.
+    /// packets are no use to any.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &mut self,
@@ -82,7 +82,7 @@ impl Beam {
         Scope { bounds, grain }: Scope,
     ) -> (bool, PacketBits) {
         let Some(tolerance) = self.aim(packets, candidates) else { return (false, 0) };
-        let mut blurred = 0;
+        let (mut blurred, mut rays) = (0, 0);
         let ([axis, across @ ..], sign) = (self.axes, self.depth.1);
         let last = (sign * bounds[0][axis]).max(sign * bounds[1][axis]) + self.depth.0;
         let (is_diverging, mut whole) = (self.is_diverging, F32::<S::Narrow>::splat(f32::INFINITY));
@@ -123,10 +123,10 @@ impl Beam {
             packet.set_axis(axis, shear, None);
             (rows[index], whole) = (row.into(), whole.min(row));
             self.packets.set_source(index, packet);
-            self.live |= 1 << index;
+            (self.live, rays) = (self.live | 1 << index, rays + live.count());
         }
-        if (self.live.count_ones() as usize) < FEWEST_RAYS / S::LANES {
-            return (false, blurred);
+        if rays < FEWEST_RAYS {
+            return (false, blurred | self.live);
         }
         (self.low, self.high) = (Vec3::from_slice(whole.lanes()), -Vec3::from_slice(&whole.lanes()[4..]));
         self.reach = self.low.abs().max(self.high.abs()).truncate().max_element();
