@@ -7,7 +7,6 @@ use super::mesh::{Mesh, SharedMesh};
 use super::object::{Geometry, Item, ItemKind, Object, Placement, flattens};
 use super::shell::{Outlines, Shell};
 use super::solid::Solid;
-use crate::math::Bounds;
 use crate::require;
 use glam::{DAffine3, DVec3};
 use std::ops::Range;
@@ -309,7 +308,8 @@ impl GeometryBuilder {
 }
 
 /// A bound on coordinates after a transform, from one before it.
+#[inline]
 fn reach_under(transform: &DAffine3, reach: f64) -> Result<f64, InvalidScene> {
-    let reach = Bounds::around(DVec3::ZERO, DVec3::splat(reach)).transformed(transform).reach();
+    let reach = (transform.matrix3.abs() * DVec3::splat(reach) + transform.translation.abs()).max_element();
     limits::check_magnitudes([reach]).map(|()| reach)
 }
