@@ -1,7 +1,9 @@
 //! Rays that share a source, and shadows that are judged with no rays, against brute force.
 
 use crate::oracle::{Crossing, Shape, assert_traces_like, brute_force, litter, scene_of};
-use crate::support::{LINEAR, ball, colours, cube, differing, nearest, occluded, point, transform, worlds};
+use crate::support::{
+    LINEAR, ball, colours, cube, differing, nearest, occluded, parse, point, transform, worlds,
+};
 use fastrand::Rng;
 use octaray::glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
 use octaray::{Camera, Light, Material, Mesh, Ray, Scene};
@@ -190,4 +192,35 @@ fn shadows_match_brute_force() {
             assert!(count <= 2, "{}, {boxes} boxes: {count} pixels differ", world.backend());
         }
     }
+}
+
+#[test]
+fn a_light_just_under_a_vast_floor_stays_hidden() {
+    for (size, gap) in [(1e3, 2e-4), (1e4, 2e-3), (1e6, 0.1), (1e6, 2e-3)] {
+        let scene = parse(&format!(
+            "size 96 64\ncamera 0 30 80 0 10 0 0 1 0 40\npoint 0 -{gap} 40 1 1 1\nambient 0 0 0\ndiffuse .8 .8 .8
+            vertex -1 0 -1\nvertex -1 0 1\nvertex 1 0 1\nvertex 1 0 -1\npushTransform\nscale {size} 1 {size}\ntri 0 1 2\ntri 0 2 3\npopTransform
+            translate 0 30 0\nscale 30 30 30\nrotate 1 0 0 90\ntri 0 1 2\ntri 0 2 3"
+        ));
+        for world in worlds(&scene) {
+            let found = colours(&world.render(&scene.view, &LINEAR).unwrap().image);
+            assert_eq!(
+                differing(&found, &vec![DVec3::ZERO; found.len()], 0.0),
+                0,
+                "{}, {size}, {gap}",
+                world.backend()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_speck_is_not_hit_from_afar() {
+    let random = &mut Rng::with_seed(6);
+    let mut shapes = room(random, 0);
+    shapes.extend([1e-6, 3e-7, 1e-7].map(|size| Shape::Triangle([(); 3].map(|()| point(random) * size))));
+    shapes.push(Shape::Triangle([(); 3].map(|()| DVec3::splat(2e5) + point(random) * 1e4)));
+    let mut rays = beams(random, 40);
+    rays.extend((0..4000).map(|_| Ray::new((point(random) * 1.9).as_vec3(), point(random).as_vec3())));
+    assert_traces_like(&scene_of(&shapes), &rays, |origin, way| brute_force(&shapes, origin, way), "specks");
 }

@@ -27,16 +27,17 @@ pub struct Polygon {
     measures: [[f32; 4]; 2],
     /// One over the error in those, for each unit of the coordinates.
     sharpness: f32,
+    /// Its largest coordinate.
+    pub size: f32,
     /// Added to that sum to give one more measure, which only a lone triangle has.
     diagonal: f32,
 }
 
 impl Polygon {
-    /// Tells `found` of a leaf's polygons, each with the lane of its first triangle. Returns their
-    /// largest coordinate.
+    /// Tells `found` of a leaf's polygons, each with the lane of its first triangle.
     #[inline(always)]
-    pub fn each_in<S: Simd>(tables: Tables, leaf: Leaf, mut found: impl FnMut(usize, Self)) -> f32 {
-        let (rows, used) = (tables.leaf_rows::<Triangle>(leaf), Mask::<S>::first(leaf.count));
+    pub fn each_in<S: Simd>(tables: Tables, leaf: Leaf, mut found: impl FnMut(usize, Self)) {
+        let rows = tables.leaf_rows::<Triangle>(leaf);
         let record = tables.leaf_records::<S>(leaf);
         let (normal, offset) = (Vector::at(&record, HEADER), record[HEADER + 3]);
         let (mut corners, mut next) = ([Vector::<S>::default(); 3], [Vector::default(); 3]);
@@ -86,11 +87,11 @@ impl Polygon {
                         second.lane(lane).extend(constants[1][lane]).into(),
                     ],
                     sharpness: sharpness[lane],
+                    size: size[lane],
                     diagonal: if pairs >> lane & 1 == 1 { -4.0 } else { 0.0 },
                 },
             );
         }
-        -(-size).only(used).smallest()
     }
 
     /// Where rays meet its plane, and the cosine there.

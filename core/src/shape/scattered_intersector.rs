@@ -18,8 +18,6 @@ pub struct ReadyLeaves<'a, P, const PLACES: usize> {
     places: [u32; PLACES],
     polygons: [Polygon; PLACES],
     count: usize,
-    /// The polygons' largest coordinate.
-    size: f32,
 }
 
 /// Polygons whose planes are met before any is measured. Short loops let the CPU overlap more of them.
@@ -46,7 +44,7 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
     #[inline(always)]
     pub fn new(test: LeafTest<'a, P>) -> Self {
         let (zeros, polygons) = ([0; PLACES], [Polygon::default(); PLACES]);
-        Self { test, primitives: zeros, orders: zeros, used: 0, places: zeros, polygons, count: 0, size: 0.0 }
+        Self { test, primitives: zeros, orders: zeros, used: 0, places: zeros, polygons, count: 0 }
     }
 
     #[inline(always)]
@@ -57,7 +55,7 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
         tables.leaf_records::<S::Narrow>(leaf)[0].to_bits().store(&mut self.orders[first..]);
         self.used += leaf.count;
         if P::KIND == ShapeKind::Triangle {
-            let size = Polygon::each_in::<S::Narrow>(
+            Polygon::each_in::<S::Narrow>(
                 tables,
                 leaf,
                 #[inline(always)]
@@ -66,7 +64,6 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
                     self.count += 1;
                 },
             );
-            self.size = self.size.max(size);
         }
     }
 
@@ -119,8 +116,7 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
             RayLanes { origin, direction, permuted_origin: Vector::default(), shear: [F32::default(); 2] };
         let (mut nearest, mut is_clear) = (Nearest::default(), !Mask::default());
         if P::KIND == ShapeKind::Triangle {
-            let (error, mut outside, mut side) =
-                (origin.abs().largest() + self.size, F32::default(), F32::default());
+            let (size, mut outside, mut side) = (origin.abs().largest(), F32::default(), F32::default());
             let reach = far * (1.0 + TIE);
             for (polygons, places) in
                 self.polygons[..self.count].chunks(AT_ONCE).zip(self.places.chunks(AT_ONCE))
@@ -134,12 +130,14 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
                     count += usize::from(distance.less(reach).any());
                 }
                 for (&plane, &index) in met.planes[..count].iter().zip(&met.indices) {
-                    let [own_outside, own_side] = polygons[index].measure(&rays, plane);
+                    let ([own_outside, own_side], error) =
+                        (polygons[index].measure(&rays, plane), size + polygons[index].size);
                     let wins = nearest.offer(!own_outside.greater(error), plane[0], places[index]);
-                    (outside, side) = (wins.select(own_outside, outside), wins.select(own_side, side));
+                    (outside, side) =
+                        (wins.select(own_outside + error, outside), wins.select(own_side, side));
                 }
             }
-            is_clear = outside.less(-error);
+            is_clear = outside.less(0.0);
             // The two halves' materials may differ, but on their diagonal either will do.
             nearest.place += U32::splat(1).only(side.greater(0.0) & is_clear);
         } else {

@@ -13,7 +13,8 @@ use glam::{Vec4, Vec4Swizzles};
 
 /// How far a ray's own test may misplace a corner or a plane, relative to the largest coordinate.
 const ERROR: f32 = 64.0 * UNIT_ROUNDOFF;
-/// A light this near a plane lies on it. Up to `NEAR`, it depends on how far short a ray stops.
+/// A light this near a plane, relative to its own coordinates, lies on it. Up to `NEAR`, relative to the
+/// points' too, it depends on how far short a ray stops.
 const ON: f32 = 4.0 * UNIT_ROUNDOFF;
 const NEAR: f32 = 512.0 * UNIT_ROUNDOFF;
 
@@ -45,6 +46,12 @@ impl<S: Simd> Side<S> {
     }
 }
 
+/// The largest coordinate of any point, or of the light.
+#[inline(always)]
+fn extent(boxes: &PacketBoxes, light: Vec4) -> f32 {
+    boxes.whole[0].abs().max(boxes.whole[1].abs()).max(light.xyz().abs() * light.w).max_element()
+}
+
 /// Judges the `reached` packets against a leaf of triangles. `light` is a position and 1, or a direction
 /// and 0.
 #[inline(always)]
@@ -60,7 +67,8 @@ pub fn judge_triangles<S: Simd>(
         (soup.tables().leaf_rows::<Triangle>(leaf), soup.tables().leaf_records::<S::Narrow>(leaf));
     let (normal, offset) = (Vector::at(&record, HEADER), record[HEADER + 3]);
     let ([low, high], mut corners) = (boxes.whole, [Vector::<S::Narrow>::default(); 3]);
-    let mut size = F32::splat(low.abs().max(high.abs()).max(light.xyz().abs() * light.w).max_element());
+    let extent = extent(boxes, light);
+    let mut size = F32::splat(extent);
     // The furthest that a point or a corner is from the light.
     let mut reach = F32::splat(
         (light.xyz() - low * light.w).abs().max((light.xyz() - high * light.w).abs()).max_element(),
@@ -73,8 +81,9 @@ pub fn judge_triangles<S: Simd>(
         );
     }
     let height = offset.mul_add(-light.w, normal.dot(light.xyz()));
-    let unit = if light.w > 0.0 { size } else { 1.0.into() };
-    let (is_edge_on, is_vague) = (height.abs().at_most(unit * ON), height.abs().at_most(unit * NEAR));
+    // A plane's own test knows nothing of the corners, however far off they are.
+    let is_edge_on = height.abs().at_most(light.xyz().abs().max_element() * ON);
+    let is_vague = height.abs().at_most(if light.w > 0.0 { extent } else { 1.0 } * NEAR);
 
     let mut sides = [Side::default(); 4];
     for index in 0..3 {
@@ -92,7 +101,7 @@ pub fn judge_triangles<S: Simd>(
         };
     }
     let away = F32::splat(-1.0).times_sign(height);
-    let tolerance = (is_vague & !is_edge_on).select(f32::INFINITY.into(), size * ERROR);
+    let tolerance = (is_vague & !is_edge_on).select(F32::splat(f32::INFINITY), (extent * ERROR).into());
     sides[3] = Side { normal: normal * away, offset: -offset * away, tolerance };
 
     // A triangle with no area has no normal, and is never hit.
@@ -131,12 +140,7 @@ pub fn judge_planes<S: Simd>(
 ) {
     for slot in leaf.first..leaf.first + leaf.count {
         let (origin, normal) = LocalSpace::plane(soup, slot);
-        let size = boxes.whole[0]
-            .abs()
-            .max(boxes.whole[1].abs())
-            .max(origin.abs())
-            .max(light.xyz().abs() * light.w)
-            .max_element();
+        let size = extent(boxes, light).max(origin.abs().max_element());
         let height = normal.dot(light.xyz() - origin * light.w);
         let is_vague = height.abs() <= NEAR * if light.w > 0.0 { size } else { 1.0 };
         let away = normal * -height.signum();

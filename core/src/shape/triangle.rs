@@ -68,7 +68,11 @@ impl Shape for Triangle {
         // The three agree in sign when their sizes add up. The allowance lets both triangles claim
         // a ray at their edge, so that the nearer plane wins and no light leaks through corners.
         let (sum, sizes) = (edges[0] + edges[1] + edges[2], edges.abs());
-        (sizes[0] + sizes[1] + sizes[2]).less(sum.abs() * (1.0 + 16.0 * UNIT_ROUNDOFF))
+        let agree = (sizes[0] + sizes[1] + sizes[2]).less(sum.abs() * (1.0 + 16.0 * UNIT_ROUNDOFF));
+        // Far from a tiny triangle those signs are all rounding. But a ray inside is a blend of the
+        // corners, so it has one of the others on the far side from the first.
+        let along_first = each_axis!(i => x[0].mul_add(x[i], y[0] * y[i]));
+        agree & along_first[1].min(along_first[2]).at_most(along_first[0] * 0.5)
     }
 
     #[inline(always)]

@@ -64,6 +64,7 @@ impl ListTraversal {
             visits.count_scattered::<S>(scattered, None);
         }
         if intersector.takes_whole_packets() {
+            let all = children;
             let large =
                 if intersector.are_few() { children } else { tree.large_children::<S::Narrow>(LARGE).bits() };
             self.leaves.clear();
@@ -74,13 +75,20 @@ impl ListTraversal {
                 self.leaves.push(root.child(lane).leaf());
                 children &= !(1 << lane);
             }
-            if !self.leaves.is_empty() {
+            let taken = all & !children;
+            if taken != 0 {
                 intersector.intersect_packets(&self.leaves, scattered, packets, &mut self.doubts);
-                for &ray in self.doubts.iter().filter(|_| !self.are_prepared) {
-                    packets[ray as usize / S::LANES].prepare_each();
+                for ray in self.doubts.drain(..) {
+                    let (packet, lane) = (&mut packets[ray as usize / S::LANES], ray as usize % S::LANES);
+                    if !self.are_prepared {
+                        packet.prepare_each();
+                    }
+                    // Far from a tiny triangle, the watertight test is all rounding, so boxes come first.
+                    let enters = slab::enter_node::<S>(root, packet, lane).1.bits();
+                    for lane in set_bits(enters & taken) {
+                        stream.admit_to_leaf(&[ray], root.child(lane).leaf());
+                    }
                 }
-                self.leaves.iter().for_each(|&leaf| stream.admit_to_leaf(&self.doubts, leaf));
-                self.doubts.clear();
             }
         }
         if children == 0 {

@@ -14,7 +14,8 @@
 //! edges. That leaves `3u` on the entry and `3u` on the exit, and a tie with the present hit
 //! may lie `4u` past `far`. A unit in the last place is at least `u` of the value, so 10 would do.
 
-use crate::math::Vector;
+use crate::bvh::tree::BvhNode;
+use crate::math::{RayPacket, Vector, each_axis};
 use crate::simd::{F32, Mask, Simd};
 
 /// Units in the last place by which an exit is put off. Positive floats are ordered as their bits
@@ -36,6 +37,17 @@ pub fn enter<S: Simd>(
         exit = exit.quick_min(first[axis].quick_max(second[axis]));
     }
     (entry, entry.to_bits().less(exit.to_bits() + SLACK))
+}
+
+/// The same for one ray of a packet, and each of a node's boxes.
+#[inline(always)]
+pub fn enter_node<S: Simd>(
+    node: &BvhNode,
+    packet: &RayPacket<S>,
+    lane: usize,
+) -> (F32<S::Narrow>, Mask<S::Narrow>) {
+    let boxes = [each_axis!(i => node.low[i].into()), each_axis!(i => node.high[i].into())];
+    enter(boxes, packet.inverse.broadcast(lane), packet.shift.broadcast(lane), packet.far.broadcast(lane))
 }
 
 /// Whether a box entered at `entry` is still worth a visit.

@@ -11,7 +11,7 @@ use super::rays::packet_flags;
 use super::slab;
 use super::visits::Visits;
 use crate::bvh::tree::{BvhNode, Child, Leaf, NODE_WIDTH};
-use crate::math::{BUNDLE_RAYS, BundleBits, RayPacket, each_axis, packet_bits};
+use crate::math::{BUNDLE_RAYS, BundleBits, RayPacket, packet_bits};
 use crate::simd::{F32, LaneBits, MOST_LANES, Mask, ROW_WIDTH, Row, Simd, U32, set_bits, vectorized};
 use bytemuck::Zeroable;
 
@@ -219,9 +219,7 @@ fn find_children<S: Simd>(
     for ((&ray, &child), index) in pairs.clone() {
         let (node, packet, lane) =
             (&nodes[child as usize], &packets[ray as usize / S::LANES], ray as usize % S::LANES);
-        let boxes = [each_axis!(i => node.low[i].into()), each_axis!(i => node.high[i].into())];
-        let (inverse, shift) = (packet.inverse.broadcast::<S::Narrow>(lane), packet.shift.broadcast(lane));
-        let (entry, hit) = slab::enter(boxes, inverse, shift, packet.far.broadcast(lane));
+        let (entry, hit) = slab::enter_node(node, packet, lane);
         (tested.hits[index], tested.distances[index]) = (hit.bits(), entry.into());
     }
     // Room for one more register than can be needed, so that no store is checked.
