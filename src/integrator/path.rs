@@ -72,7 +72,7 @@ impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
             }
         });
         if view.integrator == Integrator::PathTracer {
-            self.bounce(wavefront);
+            self.bounce(wavefront, lights);
         }
         wavefront.move_on();
     }
@@ -168,7 +168,9 @@ impl<S: Simd> PathIntegrator<S> {
         }
     }
 
-    fn bounce(&self, wavefront: &mut Wavefront<S>) {
+    fn bounce(&self, wavefront: &mut Wavefront<S>, lights: &LightSampler) {
+        // A ray that can scatter no more matters only if it finds light.
+        let culls_last = wavefront.environment.is_black() && !wavefront.world.materials.uses.glass;
         let (world, view, even) = (wavefront.world, wavefront.view, wavefront.spreads_evenly());
         let packets = wavefront.queue.packets();
         wavefront.next.reserve(packets.len());
@@ -200,16 +202,16 @@ impl<S: Simd> PathIntegrator<S> {
                     direction = points.hit.keep_side(rays.direction, direction, sample.is_transmitted);
                 }
                 let chance = survival(view.russian_roulette, throughput.largest(), history.depth);
-                let live = points.live
+                let mut live = points.live
                     & throughput.largest().greater(wavefront.faintest_throughput)
                     & fate.less(chance);
+                let (origin, is_last) =
+                    (points.hit.spawn_origin(direction), history.depth.at_least(max_depth(view)));
+                if culls_last && (live & is_last).any() {
+                    live &= !is_last | lights.may_be_hit(origin, direction);
+                }
                 let onward = PathState { throughput: throughput * chance.reciprocal(), history, ..*paths };
-                wavefront.next.push(
-                    live,
-                    rays.hit_primitive(),
-                    (points.hit.spawn_origin(direction), direction),
-                    &onward,
-                );
+                wavefront.next.push(live, rays.hit_primitive(), (origin, direction), &onward);
                 wavefront.counts.bounce += live.count() as u64;
             }
         });

@@ -140,6 +140,20 @@ impl LightClusters {
         Self { clusters, by_power: DiscreteDistribution::new(&weights) }
     }
 
+    /// The rays that pass through the sphere around any cluster, with a wide margin for rounding.
+    #[inline(always)]
+    pub fn may_be_hit<S: Simd>(&self, origin: Vector<S>, direction: Vector<S>) -> Mask<S> {
+        let mut lanes = Mask::default();
+        for &Cluster { centre, radius, .. } in &self.clusters {
+            let towards = Vector::from(centre) - origin;
+            let aside = direction.mul_add(-towards.dot(direction).max(0.0), towards);
+            let reach =
+                towards.abs().largest().mul_add(1e-4, centre.abs().max_element().mul_add(1e-5, radius));
+            lanes |= aside.dot(aside).at_most(reach * reach);
+        }
+        lanes
+    }
+
     /// A light for each point, and the chance of that choice. Light passes through where a surface
     /// `is_clear`. The chance is infinite where no light can arrive.
     #[inline(always)]

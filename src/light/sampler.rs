@@ -64,11 +64,12 @@ pub struct LightSampler {
     pub has_targets: bool,
     /// Whether any light has no size.
     pub has_points: bool,
+    is_complete: bool,
 }
 
 impl LightSampler {
-    /// `size` is the scene's.
-    pub fn new(lights: Vec<LightRecord>, grouping: Grouping, size: f32) -> Self {
+    /// `is_complete` says that no other shape glows. `size` is the scene's.
+    pub fn new(lights: Vec<LightRecord>, is_complete: bool, grouping: Grouping, size: f32) -> Self {
         let has_targets = lights.iter().any(|light| light.kind == kind::SPHERE);
         let (areas, points): (Vec<_>, Vec<_>) = lights.into_iter().partition(LightRecord::has_area);
         let has_points = !points.is_empty();
@@ -93,7 +94,19 @@ impl LightSampler {
             }
         }
         shapes.sort_unstable();
-        Self { groups, shapes, has_targets, has_points }
+        Self { groups, shapes, has_targets, has_points, is_complete }
+    }
+
+    /// False only for rays that cannot hit anything that glows.
+    #[inline(always)]
+    pub fn may_be_hit<S: Simd>(&self, origin: Vector<S>, direction: Vector<S>) -> Mask<S> {
+        let mut lanes = if self.is_complete { Mask::default() } else { !Mask::default() };
+        for group in
+            self.groups.iter().filter(|group| group.hits != Hits::First && group.lights[0].has_area())
+        {
+            lanes |= group.clusters.may_be_hit(origin, direction);
+        }
+        lanes
     }
 
     pub fn group_count(&self) -> usize {

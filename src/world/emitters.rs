@@ -48,7 +48,7 @@ impl Emitters {
             _ => (3, 64),
         };
         self.samplers[slot].get_or_init(|| {
-            let mut lights = lights.to_vec();
+            let (mut lights, mut is_complete) = (lights.to_vec(), true);
             if integrator == Integrator::PathTracer {
                 let glowing = accel.extents(
                     &|material| materials.emission(material) != Vec3::ZERO,
@@ -59,8 +59,11 @@ impl Emitters {
                         let colour = materials.emission(material);
                         match extent {
                             Extent::Triangle(corners) => Some(LightRecord::triangle(corners, colour, order)),
-                            Extent::Sphere(centre, radius) => (radius < LARGEST_SIZE)
-                                .then(|| LightRecord::sphere(centre, radius, colour, order)),
+                            Extent::Sphere(centre, radius) => {
+                                is_complete &= radius < LARGEST_SIZE;
+                                (radius < LARGEST_SIZE)
+                                    .then(|| LightRecord::sphere(centre, radius, colour, order))
+                            }
                         }
                     },
                 ));
@@ -68,6 +71,7 @@ impl Emitters {
             lights.retain(|light| light.brightness() > 0.0);
             LightSampler::new(
                 lights,
+                is_complete,
                 Grouping { most_alone, chooses_after_bounce: slot == 0 },
                 accel.sizes().filter(|&size| size < LARGEST_SIZE).fold(1.0, f32::max),
             )

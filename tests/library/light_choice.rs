@@ -77,3 +77,21 @@ fn light_after_bounces_matches_paths_that_only_bounce() {
         assert_near(mis, off, 0.015 * off.max_element(), &format!("{count} lamps, mis"));
     }
 }
+
+/// The last ray of a path is traced only if it may find light, and a plane cannot be aimed at.
+#[test]
+fn the_last_bounce_finds_every_shape_that_glows() {
+    let ceilings = [
+        "plane 0 1 0 0 -1 0",
+        "object sky\nplane 0 1 0 0 -1 0\nend\ninstance sky",
+        "sphere 0 0 0 3",
+        "box -3 -3 -3 3 3 3",
+    ];
+    for ceiling in ceilings {
+        let found = picture(&format!(
+            "size 4 4\ncamera 0 .5 0 0 0 0 0 0 -1 40\nintegrator pathtracer\nspp 16\nmaxdepth 1\nnexteventestimation off
+            diffuse .5 .5 .5\nplane 0 0 0 0 1 0\ndiffuse 0 0 0\nemission 2 2 2\n{ceiling}"
+        ));
+        assert_near(mean(&found), DVec3::ONE, 1e-4, ceiling);
+    }
+}

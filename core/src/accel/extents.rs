@@ -9,7 +9,7 @@ use glam::{Mat3, Vec3};
 
 pub enum Extent {
     Triangle([Vec3; 3]),
-    /// The centre and radius of a sphere around it.
+    /// The centre and radius of a sphere around it. A plane's is infinite.
     Sphere(Vec3, f32),
 }
 
@@ -21,7 +21,7 @@ pub struct PrimitiveExtent {
 }
 
 impl Accel {
-    /// Each primitive or instance that has bounds, and a material that is `wanted`. An instance that
+    /// Each primitive or instance that has a material that is `wanted`. An instance that
     /// is not repainted counts as having its object's entry in `own_materials`.
     #[doc(hidden)]
     pub fn extents(&self, wanted: &dyn Fn(u32) -> bool, own_materials: &[u32]) -> Vec<PrimitiveExtent> {
@@ -52,11 +52,11 @@ impl Accel {
     }
 }
 
-/// `None` for a plane, and for a primitive of no size.
+/// `None` for a primitive of no size.
 fn extent(shapes: &ShapeSet, leaf: Leaf, lane: usize) -> Option<Extent> {
     let (soup, slot) = (&shapes.soup, leaf.first + lane);
     let (centre, radius) = match shapes.kind {
-        ShapeKind::Plane => return None,
+        ShapeKind::Plane => (Vec3::ZERO, f32::INFINITY),
         ShapeKind::Triangle => return Triangle::corners(soup, leaf, lane).map(Extent::Triangle),
         ShapeKind::Sphere => Sphere::centre_and_radius(soup, slot),
         ShapeKind::Vast => {
