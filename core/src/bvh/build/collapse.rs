@@ -5,7 +5,6 @@
 use super::split::half_area;
 use crate::bvh::tree::{BvhNode, Child, NODE_WIDTH};
 use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32};
-use bytemuck::Zeroable;
 
 const SHARE_BITS: u32 = ROW_WIDTH as u32 - 1;
 
@@ -102,6 +101,11 @@ impl BinaryCursor<'_> {
         &self.tree[self.index as usize]
     }
 
+    #[inline(always)]
+    fn is_in_tree_of(&self, ancestor: &Self) -> bool {
+        self.below.len() == ancestor.below.len()
+    }
+
     /// The binary nodes that become the children of the wide node made from this one.
     #[inline(always)]
     fn members(self) -> ([Self; NODE_WIDTH], usize) {
@@ -133,13 +137,25 @@ pub struct Branch<'a> {
     pub lane: usize,
 }
 
-/// The wide nodes from `root` down, root first, and how many levels they have. Where the joining
-/// tree leads into a cell's, the rest is left in `branches`.
+/// How many wide nodes [`emit`] makes from `root`.
+pub fn count(root: BinaryCursor) -> usize {
+    let (members, used) = root.members();
+    let inner = members[..used].iter().filter(|member| member.node().contents().is_node());
+    1 + inner.filter(|member| member.is_in_tree_of(&root)).map(|&member| count(member)).sum::<usize>()
+}
+
+/// Fills `nodes`, which are numbered from `first`, with the wide nodes from `root` down, and returns how
+/// many levels they have. Where the joining tree leads into a cell's, the rest is left in `branches`.
 #[inline(always)]
-pub fn emit<'a, S: Simd>(root: BinaryCursor<'a>, branches: &mut Vec<Branch<'a>>) -> (Vec<BvhNode>, usize) {
+pub fn emit<'a, S: Simd>(
+    root: BinaryCursor<'a>,
+    nodes: &mut [BvhNode],
+    first: usize,
+    branches: &mut Vec<Branch<'a>>,
+) -> usize {
     let nowhere = F32::<S>::splat(BvhNode::NOWHERE);
     let nowhere = Mask::from_bits(0x0f).select(nowhere, -nowhere);
-    let (mut nodes, mut depth) = (vec![BvhNode::zeroed()], 0);
+    let (mut made, mut depth) = (1, 0);
     let mut pending = vec![(root, 0, 1)];
     while let Some((place, parent, level)) = pending.pop() {
         depth = depth.max(level);
@@ -149,10 +165,10 @@ pub fn emit<'a, S: Simd>(root: BinaryCursor<'a>, branches: &mut Vec<Branch<'a>>)
             boxes[lane] = member.node().0.into();
             if !member.node().contents().is_node() {
                 children[lane] = member.node().contents().0;
-            } else if member.below.len() == place.below.len() {
-                children[lane] = nodes.len() as u32;
-                pending.push((member, nodes.len(), level + 1));
-                nodes.push(BvhNode::zeroed());
+            } else if member.is_in_tree_of(&place) {
+                children[lane] = (first + made) as u32;
+                pending.push((member, made, level + 1));
+                made += 1;
             } else {
                 branches.push(Branch { root: member, parent, lane });
             }
@@ -164,5 +180,5 @@ pub fn emit<'a, S: Simd>(root: BinaryCursor<'a>, branches: &mut Vec<Branch<'a>>)
             (node.low[axis], node.high[axis]) = (Row::from(rows[axis]), Row::from(-rows[axis + 4]));
         }
     }
-    (nodes, depth)
+    depth
 }

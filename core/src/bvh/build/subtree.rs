@@ -91,30 +91,28 @@ impl SubtreeBuilder {
         self.plan::<S>(true);
 
         let below: Vec<_> = placed.iter().map(|subtree| subtree.nodes.as_slice()).collect();
-        let mut branches = Vec::new();
-        let (top, depth) =
-            emit::<S>(BinaryCursor { tree: &self.binary, index: 0, below: &below }.resolved(), &mut branches);
-        let parts =
-            branches.par_iter().with_min_len(32).map(|branch| emit::<S>(branch.root, &mut Vec::new()));
-        let parts: Vec<(Vec<BvhNode>, usize)> = parts.collect();
+        let root = BinaryCursor { tree: &self.binary, index: 0, below: &below }.resolved();
+        let (mut top, mut branches) = (zeroed_vec(collapse::count(root)), Vec::new());
+        let depth = emit::<S>(root, &mut top, 0, &mut branches);
 
-        let mut nodes = zeroed_vec(top.len() + parts.iter().map(|part| part.0.len()).sum::<usize>());
+        // Counting first lets each branch be written where it stays.
+        let sizes: Vec<usize> =
+            branches.par_iter().with_min_len(32).map(|branch| collapse::count(branch.root)).collect();
+        let mut nodes = zeroed_vec(top.len() + sizes.iter().sum::<usize>());
         let (head, mut rest) = nodes.split_at_mut(top.len());
         head.copy_from_slice(&top);
-        let (mut start, mut copies) = (top.len(), Vec::new());
-        for (branch, (part, _)) in branches.iter().zip(&parts) {
-            head[branch.parent].children[branch.lane] = start as u32;
-            copies.push((part, rest.split_off_mut(..part.len()).unwrap_or_default(), start));
-            start += part.len();
+        let (mut first, mut jobs) = (top.len(), Vec::new());
+        for (branch, size) in branches.iter().zip(sizes) {
+            head[branch.parent].children[branch.lane] = first as u32;
+            jobs.push((branch.root, rest.split_off_mut(..size).unwrap_or_default(), first));
+            first += size;
         }
-        copies.into_par_iter().with_min_len(64).for_each(|(part, places, start)| {
-            for (node, place) in part.iter().zip(places) {
-                *place = BvhNode { children: node.children.map(|child| moved(child, start)), ..*node };
-            }
-        });
+        let depths = (jobs.into_par_iter().with_min_len(32))
+            .map(|(root, nodes, first)| emit::<S>(root, nodes, first, &mut Vec::new()));
+        let depth = depth + depths.max().unwrap_or(0);
         let packed = &self.binary[0].0.0;
         let bounds = [Vec3::from_slice(packed), -Vec3::from_slice(&packed[4..])];
-        Bvh::new(nodes, depth + parts.iter().map(|part| part.1).max().unwrap_or(0), bounds)
+        Bvh::new(nodes, depth, bounds)
     }
 
     fn start(&mut self, boxes: &mut [Row]) {
@@ -191,13 +189,13 @@ impl SubtreeBuilder {
 }
 
 #[inline(never)]
-fn emit<'a, S: Simd>(root: BinaryCursor<'a>, branches: &mut Vec<Branch<'a>>) -> (Vec<BvhNode>, usize) {
-    vectorized!(S, collapse::emit::<S>(root, branches))
-}
-
-/// A child's code once its subtree's nodes begin at `start`.
-fn moved(child: u32, start: usize) -> u32 {
-    if Child(child).is_node() { child + start as u32 } else { child }
+fn emit<'a, S: Simd>(
+    root: BinaryCursor<'a>,
+    nodes: &mut [BvhNode],
+    first: usize,
+    branches: &mut Vec<Branch<'a>>,
+) -> usize {
+    vectorized!(S, collapse::emit::<S>(root, nodes, first, branches))
 }
 
 /// Moves boxes far larger than their neighbours to the end, and returns how many others there are.
