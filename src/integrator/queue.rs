@@ -86,19 +86,25 @@ impl<S: Simd> RayQueue<S> {
     }
 
     #[inline(always)]
+    fn packet_count(&self) -> usize {
+        self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()
+    }
+
+    #[inline(always)]
     pub fn packets_mut(&mut self) -> &mut [RayPacket<S>] {
-        &mut self.packets[..self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()]
+        let count = self.packet_count();
+        &mut self.packets[..count]
     }
 
     #[inline(always)]
     pub fn packets(&self) -> &[RayPacket<S>] {
-        &self.packets[..self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()]
+        &self.packets[..self.packet_count()]
     }
 
     /// The packets, with their paths to change.
     #[inline(always)]
     pub fn parts(&mut self) -> (&[RayPacket<S>], &mut [PathState<S>]) {
-        (&self.packets[..self.length.div_ceil(BUNDLE_RAYS) * bundle_packets::<S>()], &mut self.paths)
+        (&self.packets[..self.packet_count()], &mut self.paths)
     }
 
     /// Appends a packet of camera rays as it is. The queue must hold only whole packets.

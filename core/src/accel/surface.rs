@@ -51,14 +51,14 @@ impl Accel {
                 Sphere::surface_hit(&spheres.soup, slots.only(on_spheres), near, None),
                 Triangle::plain_hit(&triangles.soup, slots.only(on_triangles), near).0,
             ),
-            _ => return self.any_hit(packet, hit, surface_hit, attributes),
+            _ => return self.general_hit(packet, hit, surface_hit, attributes),
         };
         let error_bound = pull.mul_add(found.normal.dot(packet.direction).abs(), found.error_bound);
         *surface_hit = SurfaceHit { error_bound, ..found };
     }
 
     #[inline(never)]
-    fn any_hit<S: Simd>(
+    fn general_hit<S: Simd>(
         &self,
         packet: &RayPacket<S>,
         hit: Mask<S>,
@@ -87,7 +87,7 @@ impl Accel {
     }
 
     #[inline(never)]
-    #[expect(clippy::too_many_arguments, reason = "the second half of `any_hit`, kept out of its loop")]
+    #[expect(clippy::too_many_arguments, reason = "the second half of `general_hit`, kept out of its loop")]
     fn instanced_hit<S: Simd>(
         &self,
         instances: &Soup,

@@ -290,14 +290,7 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
         BeamRays { beam, reached, .. }: BeamRays,
     ) {
         self.intersect_chosen(leaf, packets, reached, &|_| S::ALL_LANES, beam.first * S::LANES);
-        vectorized!(
-            S,
-            if self.query == Query::Occluded {
-                beam.drop_finished(packets, reached)
-            } else {
-                beam.shorten(packets, reached)
-            }
-        );
+        vectorized!(S, beam.note_hits(self.query, packets, reached));
     }
 
     fn intersect_bundle(

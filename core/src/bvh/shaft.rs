@@ -5,9 +5,10 @@
 //! `high + t (light - high)`. It overlaps another box where six linear conditions hold, each before or
 //! after some `t`, as in a slab test. Towards a distant light the section only slides.
 
-use super::traverse::{BEAM_PACKETS, PacketBits, nearest_last, packet_flags};
+use super::packet_bounds::{BEAM_PACKETS, PacketBits, PacketBounds};
+use super::traverse::{nearest_last, packet_flags};
 use super::tree::{Bvh, Child, Leaf, NODE_WIDTH};
-use crate::math::{MISS, UNIT_ROUNDOFF, Vector, each_axis, inverse_of, packet_bits};
+use crate::math::{UNIT_ROUNDOFF, Vector, inverse_of, packet_bits};
 use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32, set_bits};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
@@ -22,10 +23,7 @@ const MOST_VISITS: usize = 64;
 /// A box around the points of each of some packets.
 #[repr(C, align(64))]
 pub struct PacketBoxes {
-    low: [[f32; BEAM_PACKETS]; 3],
-    high: [[f32; BEAM_PACKETS]; 3],
-    /// The primitive that all of a packet's points lie on.
-    sources: [u32; BEAM_PACKETS],
+    bounds: PacketBounds,
     /// Each as `[low, _, -high, _]`, until they are finished.
     rows: [Row; BEAM_PACKETS],
     /// The packets that have one, the box around them all, and the mean of their longest sides.
@@ -36,12 +34,9 @@ pub struct PacketBoxes {
 
 impl Default for PacketBoxes {
     fn default() -> Self {
-        let (zeros, rows) = ([[0.0; BEAM_PACKETS]; 3], bytemuck::Zeroable::zeroed());
         Self {
-            low: zeros,
-            high: zeros,
-            sources: [MISS; BEAM_PACKETS],
-            rows,
+            bounds: PacketBounds::default(),
+            rows: bytemuck::Zeroable::zeroed(),
             present: 0,
             whole: [Vec3::ZERO; 2],
             size: 0.0,
@@ -67,7 +62,7 @@ impl PacketBoxes {
         self.rows[index] =
             F32::smallest_of_each([low[0], low[1], low[2], low[2], high[0], high[1], high[2], high[2]])
                 .into();
-        self.sources[index] = source;
+        self.bounds.sources[index] = source;
         self.present |= 1 << index;
     }
 
@@ -79,16 +74,7 @@ impl PacketBoxes {
         }
         self.whole = [Vec3::from_slice(whole.lanes()), -Vec3::from_slice(&whole.lanes()[4..])];
         for (group, rows) in self.rows.as_chunks::<ROW_WIDTH>().0.iter().enumerate() {
-            let (mut registers, first) = ([F32::<S::Narrow>::default(); ROW_WIDTH], group * ROW_WIDTH);
-            for (register, &row) in registers.iter_mut().zip(rows) {
-                *register = row.into();
-            }
-            let columns = F32::transpose(registers);
-            let (low, high) = (Vector::at(&columns, 0), -Vector::at(&columns, 4));
-            for axis in 0..3 {
-                low[axis].store(&mut self.low[axis][first..]);
-                high[axis].store(&mut self.high[axis][first..]);
-            }
+            let [low, high] = self.bounds.set_group::<S::Narrow>(group, rows, Vec3::ZERO);
             sizes +=
                 (high - low).largest().only(Mask::from_bits(packet_bits::<S::Narrow>(self.present, group)));
         }
@@ -98,12 +84,7 @@ impl PacketBoxes {
     /// Those of a register's worth of packets.
     #[inline(always)]
     pub fn group<S: Simd>(&self, group: usize) -> ([Vector<S>; 2], U32<S>) {
-        let first = group * S::LANES % BEAM_PACKETS;
-        let corners = [
-            each_axis!(i => F32::load(&self.low[i][first..])),
-            each_axis!(i => F32::load(&self.high[i][first..])),
-        ];
-        (corners, U32::load(&self.sources[first..]))
+        self.bounds.group(group)
     }
 }
 
@@ -225,9 +206,7 @@ impl<S: Simd> ShaftTraversal<S> {
     #[inline(always)]
     fn push_children(&mut self, tree: &Bvh, parent: Child, packets: PacketBits, top: usize) -> usize {
         let node = &tree.nodes[parent.0 as usize];
-        let (entry, reached) = self
-            .whole
-            .enter([each_axis!(i => node.low[i].into()), each_axis!(i => node.high[i].into())], self.end);
+        let (entry, reached) = self.whole.enter(node.all_corners([0, 1, 2]), self.end);
         for (lane, place) in nearest_last(entry, reached & node.used()) {
             self.stack[top + place] = (parent.0, lane as u32, packets);
         }

@@ -82,6 +82,12 @@ impl BvhNode {
         ]
     }
 
+    /// Every child's box, one to a lane, with its coordinates in the order of `axes`.
+    #[inline(always)]
+    pub fn all_corners<S: Simd>(&self, axes: [usize; 3]) -> [Vector<S>; 2] {
+        [each_axis!(i => self.low[axes[i]].into()), each_axis!(i => self.high[axes[i]].into())]
+    }
+
     /// Each child, with the corners of its box.
     fn boxes(&self) -> impl Iterator<Item = (Child, [Vec3; 2])> {
         let corners = |lane: usize| [self.low, self.high].map(|rows| Vec3::from(rows.map(|row| row.0[lane])));
@@ -94,6 +100,12 @@ impl BvhNode {
     pub fn used<S: Simd>(&self) -> Mask<S> {
         F32::from(self.low[0]).less(Self::NOWHERE)
     }
+}
+
+/// Half the surface area of a box with these sides, in each lane.
+#[inline(always)]
+pub fn half_areas<S: Simd>(sides: Vector<S>) -> F32<S> {
+    sides[0].mul_add(sides[1] + sides[2], sides[1] * sides[2])
 }
 
 /// What rays need to know of some trees before they walk any.
@@ -153,10 +165,8 @@ impl Bvh {
     /// The root's children that have more than this share of its area.
     #[inline(always)]
     pub fn large_children<S: Simd>(&self, share: f32) -> Mask<S> {
-        let (root, whole) = (&self.nodes[0], self.bounds[1] - self.bounds[0]);
-        let sides = each_axis!(i => F32::from(root.high[i]) - root.low[i]);
-        let half_area = sides[0].mul_add(sides[1] + sides[2], sides[1] * sides[2]);
-        half_area.greater(whole.dot(whole.yzx()) * share)
+        let ([low, high], whole) = (self.nodes[0].all_corners([0, 1, 2]), self.bounds[1] - self.bounds[0]);
+        half_areas(high - low).greater(whole.dot(whole.yzx()) * share)
     }
 
     /// The number of nodes and leaves that a random line through `bounds` is expected to visit.

@@ -3,7 +3,7 @@
 use super::intersector::LeafTest;
 use super::primitive::{Edge, PermutedRows, RayLanes, Shape, Values};
 use crate::bvh::{Beam, BeamRays, Footprint, Leaf, MOST_ROWS, PacketBits, Pair, PairQueue, packet_flags};
-use crate::math::{Query, RayPacket, packet_bits};
+use crate::math::{RayPacket, packet_bits};
 use crate::simd::{F32, LaneBits, Mask, ROW_WIDTH, Row, Simd, set_bits};
 
 /// Under fewer packets than this, rectangles alone cull well enough.
@@ -32,9 +32,7 @@ impl<P: Shape> LeafTest<'_, P> {
         if primitives == 0 {
             return;
         }
-        for slot in [0, 3, 6] {
-            self.tables.prefetch_record::<S>(leaf.first + slot);
-        }
+        self.tables.prefetch_records::<S>(leaf);
         let place = pairs.leaves % pairs.firsts.len();
         (pairs.firsts[place], pairs.leaves) = (leaf.first, place + 1);
         for (index, row) in pairs.rows[place][..P::ROWS].iter_mut().enumerate() {
@@ -42,7 +40,7 @@ impl<P: Shape> LeafTest<'_, P> {
         }
         for flag in set_bits(packet_flags::<S>(*reached)) {
             let group = flag / S::LANES;
-            let (packets, sources) = (beam.packets.group::<S>(group), beam.packets.sources::<S>(group));
+            let (packets, sources) = beam.packets.group::<S>(group);
             let here = Mask::<S>::from_bits(packet_bits::<S>(*reached, group));
             for lane in set_bits(primitives) {
                 let (mut touched, lane) = (here, lane % ROW_WIDTH);
@@ -78,11 +76,7 @@ impl<P: Shape> LeafTest<'_, P> {
             changed |= self.settle_pair(firsts, pair, rays, packets);
         }
         *leaves = 0;
-        if self.query == Query::Occluded {
-            beam.drop_finished(packets, changed)
-        } else {
-            beam.shorten(packets, changed)
-        }
+        beam.note_hits(self.query, packets, changed);
     }
 
     /// Offers the hit to some `rays` of the pair's packet, and returns that packet's bit if any took it.

@@ -152,9 +152,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
     ) {
         vectorized!(S, {
             let (test, bundle) = (self.test, &mut bundle[..bundle_packets::<S>()]);
-            for slot in [0, 3, 6] {
-                test.tables.prefetch_record::<S>(leaf.first + slot);
-            }
+            test.tables.prefetch_records::<S>(leaf);
             let (mut primitives, ray_count) = (leaf.lanes(), rays.count_ones() as usize);
             if let Some(frustum) = frustum
                 && ray_count >= FEWEST_FOR_CULLING

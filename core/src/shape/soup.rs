@@ -179,6 +179,13 @@ impl<'a> Tables<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn prefetch_records<S: Simd>(&self, leaf: Leaf) {
+        for slot in [0, 3, 6] {
+            self.prefetch_record::<S>(leaf.first + slot);
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn prefetch_record<S: Simd>(&self, slot: usize) {
         S::prefetch(self.records.as_ptr().wrapping_add(slot * self.record_size + HEADER).cast());
     }

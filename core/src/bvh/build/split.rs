@@ -4,7 +4,8 @@
 //! A box is packed into one register as `[low, tag, -high, count]`, so that a union is one `min`. It
 //! stands for `count` primitives, from number `tag` on.
 
-use crate::math::{UNIT_ROUNDOFF, each_axis};
+use crate::bvh::tree::half_areas;
+use crate::math::{UNIT_ROUNDOFF, Vector, each_axis};
 use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32};
 use glam::Vec3;
 use std::hint::select_unpredictable;
@@ -60,8 +61,7 @@ pub fn pair_up<S: Simd>(boxes: &mut [Row]) -> usize {
             each_axis!(i => b[i] + b[i + 4]),
             each_axis!(i => a[i].min(b[i]) + a[i + 4].min(b[i + 4])),
         ];
-        let areas =
-            each_axis!(i => sides[i][0].mul_add(sides[i][1] + sides[i][2], sides[i][1] * sides[i][2]));
+        let areas = each_axis!(i => half_areas(sides[i]));
         let fits =
             (areas[2].at_most((areas[0] + areas[1]) * PAIRED) & Mask::first(boxes.len() - 1 - first)).bits();
         for lane in 0..ROW_WIDTH.min(boxes.len() - first) {
@@ -230,8 +230,8 @@ fn cheapest_cuts<S: Simd, const BINS: usize>(
         let on_right = F32::splat(total as f32) - on_left;
         before = on_left.broadcast(ROW_WIDTH - 1);
         let sides = F32::transpose(rows);
-        let cost = side_cost(&sides[..3], on_left * leaves_per_box)
-            + side_cost(&sides[4..7], on_right * leaves_per_box);
+        let cost = side_cost(Vector::at(&sides, 0), on_left * leaves_per_box)
+            + side_cost(Vector::at(&sides, 4), on_right * leaves_per_box);
         let name = U32::lane_numbers() + (first_name + group * ROW_WIDTH) as u32;
         let named = ((cost.to_bits() & !0x7f) | name).as_float();
         best = on_left.min(on_right).greater(0.0).select(named, empty).min(best);
@@ -249,7 +249,6 @@ fn running_sum<S: Simd>(mut counts: U32<S>) -> F32<S> {
 }
 
 #[inline(always)]
-fn side_cost<S: Simd>(sides: &[F32<S>], leaves: F32<S>) -> F32<S> {
-    let half_area = sides[0].mul_add(sides[1] + sides[2], sides[1] * sides[2]);
-    half_area * -(-leaves).floor()
+fn side_cost<S: Simd>(sides: Vector<S>, leaves: F32<S>) -> F32<S> {
+    half_areas(sides) * -(-leaves).floor()
 }

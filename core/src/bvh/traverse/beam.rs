@@ -11,14 +11,11 @@
 //! The source is found from two rays, and need not be right: `error` is measured from all of them.
 
 use super::footprint::{Footprint, PacketFootprints};
+use crate::bvh::packet_bounds::{BEAM_PACKETS, PacketBits};
 use crate::bvh::tree::Scope;
-use crate::math::{RayPacket, UNIT_ROUNDOFF, Vector, axes_from, each_axis};
+use crate::math::{Query, RayPacket, UNIT_ROUNDOFF, Vector, axes_from, each_axis};
 use crate::simd::{F32, ROW_WIDTH, Row, Simd, set_bits};
 use glam::{Vec2, Vec3};
-
-/// The most packets in a beam, and a bit for each.
-pub const BEAM_PACKETS: usize = 64;
-pub type PacketBits = u64;
 
 /// Covers the rounding in the model and in a shape's own test, relative to the numbers that go into
 /// them. The longest chain, from a ray to its `u` and from a corner to the triangle test's plane, has
@@ -206,21 +203,17 @@ impl Beam {
         [start, (length + start.abs() + self.depth.0.abs()).mul_add(BEAM_MARGIN, start + length)]
     }
 
-    /// Takes note that the rays of some packets have been shortened.
+    /// Takes note that some packets have hits, which stop or shorten their rays.
     #[inline(always)]
-    pub fn shorten<S: Simd>(&mut self, packets: &[RayPacket<S>], changed: PacketBits) {
+    pub fn note_hits<S: Simd>(&mut self, query: Query, packets: &[RayPacket<S>], changed: PacketBits) {
         for index in set_bits(changed) {
             let packet = &packets[index];
-            let ends = packet.live().select(-self.depths(packet)[1], f32::INFINITY.into());
-            self.packets.set_end(index, -ends.smallest());
-        }
-    }
-
-    /// Takes note that some rays of some packets have been stopped.
-    #[inline(always)]
-    pub fn drop_finished<S: Simd>(&mut self, packets: &[RayPacket<S>], changed: PacketBits) {
-        for index in set_bits(changed) {
-            self.live &= !(PacketBits::from(!packets[index].live().any()) << index);
+            if query == Query::Occluded {
+                self.live &= !(PacketBits::from(!packet.live().any()) << index);
+            } else {
+                let ends = packet.live().select(-self.depths(packet)[1], f32::INFINITY.into());
+                self.packets.set_end(index, -ends.smallest());
+            }
         }
     }
 

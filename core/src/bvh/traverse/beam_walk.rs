@@ -1,7 +1,7 @@
 //! The walk for a [`Beam`]. A packet stays in it until the boxes are hardly larger than the packet's own
 //! footprint. Only some of its rays then enter each box, and those go on in the stream.
 
-use super::beam::{Beam, PacketBits};
+use super::beam::Beam;
 use super::footprint::Footprint;
 use super::leaves::{BeamRays, LeafIntersector};
 use super::memory::ChildMemory;
@@ -10,8 +10,9 @@ use super::pairs::PairQueue;
 use super::slab;
 use super::stream::Stream;
 use super::visits::Visits;
+use crate::bvh::packet_bounds::PacketBits;
 use crate::bvh::tree::{Bvh, BvhNode, NODE_WIDTH};
-use crate::math::{RayPacket, Vector, each_axis};
+use crate::math::{RayPacket, each_axis};
 use crate::simd::{Row, Simd, U32, set_bits};
 use bytemuck::Zeroable;
 
@@ -122,8 +123,7 @@ impl BeamTraversal {
         top: usize,
     ) -> usize {
         let node: &BvhNode = &job.tree.nodes[parent as usize];
-        let corners: [Vector<S>; 2] =
-            [each_axis!(i => node.low[beam.axes[i]].into()), each_axis!(i => node.high[beam.axes[i]].into())];
+        let corners = node.all_corners::<S>(beam.axes);
         let (Footprint { low, high }, whole) = (beam.footprint_of_box(corners), beam.whole::<S>());
         self.levels[usize::from(level)] =
             [low[0].into(), low[1].into(), low[2].into(), high[0].into(), high[1].into(), high[2].into()];

@@ -1,7 +1,7 @@
 //! Rectangles as a [`Beam`](super::Beam)'s source sees them, each with a range of depths.
 
-use super::beam::{BEAM_PACKETS, PacketBits};
-use crate::math::{MISS, RayPacket, Vector, each_axis};
+use crate::bvh::packet_bounds::{BEAM_PACKETS, PacketBits, PacketBounds};
+use crate::math::{MISS, RayPacket, Vector};
 use crate::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32};
 
 /// Across, up, and depth.
@@ -38,17 +38,13 @@ impl<S: Simd> Footprint<S> {
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub struct PacketFootprints {
-    low: [[f32; BEAM_PACKETS]; 3],
-    high: [[f32; BEAM_PACKETS]; 3],
+    bounds: PacketBounds,
     sizes: [f32; BEAM_PACKETS],
-    /// The primitive that all of a packet's rays leave, or [`MISS`].
-    sources: [u32; BEAM_PACKETS],
 }
 
 impl Default for PacketFootprints {
     fn default() -> Self {
-        let zeros = [0.0; BEAM_PACKETS];
-        Self { low: [zeros; 3], high: [zeros; 3], sizes: zeros, sources: [MISS; BEAM_PACKETS] }
+        Self { bounds: PacketBounds::default(), sizes: [0.0; BEAM_PACKETS] }
     }
 }
 
@@ -57,47 +53,28 @@ impl PacketFootprints {
     #[inline(always)]
     pub(super) fn set<S: Simd>(&mut self, rows: &[Row; BEAM_PACKETS], padding: f32) {
         for (group, rows) in rows.as_chunks::<ROW_WIDTH>().0.iter().enumerate() {
-            let (mut registers, first) = ([F32::<S>::default(); ROW_WIDTH], group * ROW_WIDTH);
-            for (register, &row) in registers.iter_mut().zip(rows) {
-                *register = row.into();
-            }
-            let (columns, padding) =
-                (F32::transpose(registers), Vector::from(glam::vec3(padding, padding, 0.0)));
-            let footprint =
-                Footprint { low: Vector::at(&columns, 0) - padding, high: padding - Vector::at(&columns, 4) };
-            for axis in 0..3 {
-                footprint.low[axis].store(&mut self.low[axis][first..]);
-                footprint.high[axis].store(&mut self.high[axis][first..]);
-            }
-            footprint.size().store(&mut self.sizes[first..]);
+            let [low, high] = self.bounds.set_group::<S>(group, rows, glam::vec3(padding, padding, 0.0));
+            Footprint { low, high }.size().store(&mut self.sizes[group * ROW_WIDTH..]);
         }
     }
 
     #[inline(always)]
     pub(super) fn set_source<S: Simd>(&mut self, index: usize, packet: &RayPacket<S>) {
         let source = packet.source[0];
-        self.sources[index] =
+        self.bounds.sources[index] =
             if (packet.live() & !packet.source.equals(source)).any() { MISS } else { source };
     }
 
     #[inline(always)]
     pub(super) fn set_end(&mut self, index: usize, depth: f32) {
-        self.high[2][index] = depth;
+        self.bounds.high[2][index] = depth;
     }
 
-    /// Those of a register's worth of packets.
+    /// Those of a register's worth of packets, and their sources.
     #[inline(always)]
-    pub fn group<S: Simd>(&self, group: usize) -> Footprint<S> {
-        let first = group * S::LANES % BEAM_PACKETS;
-        Footprint {
-            low: each_axis!(i => F32::load(&self.low[i][first..])),
-            high: each_axis!(i => F32::load(&self.high[i][first..])),
-        }
-    }
-
-    #[inline(always)]
-    pub fn sources<S: Simd>(&self, group: usize) -> U32<S> {
-        U32::load(&self.sources[group * S::LANES % BEAM_PACKETS..])
+    pub fn group<S: Simd>(&self, group: usize) -> (Footprint<S>, U32<S>) {
+        let ([low, high], sources) = self.bounds.group(group);
+        (Footprint { low, high }, sources)
     }
 
     /// The packets that overlap `footprint`, and the packets that are larger than `size`.
@@ -106,7 +83,7 @@ impl PacketFootprints {
         let (mut overlapping, mut larger) = (0, 0);
         for group in 0..BEAM_PACKETS / S::LANES {
             let first = group * S::LANES;
-            overlapping |= PacketBits::from(self.group(group).overlaps(footprint).bits()) << first;
+            overlapping |= PacketBits::from(self.group(group).0.overlaps(footprint).bits()) << first;
             larger |= PacketBits::from(F32::<S>::load(&self.sizes[first..]).greater(size).bits()) << first;
         }
         [overlapping, larger]

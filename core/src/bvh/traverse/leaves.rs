@@ -1,10 +1,11 @@
 //! What a walk asks of the primitives that it reaches.
 
-use super::beam::{Beam, PacketBits};
+use super::beam::Beam;
 use super::frustum::Frustum;
 use super::pairs::PairQueue;
 use super::ray_table::{ListRays, ScatteredPacket};
 use super::rays::live_rays;
+use crate::bvh::packet_bounds::PacketBits;
 use crate::bvh::tree::{Child, Leaf};
 use crate::math::{BundleBits, RayPacket, bundle_packets};
 use crate::simd::{Simd, set_bits, vectorized};

@@ -20,7 +20,7 @@ mod stream;
 mod traverser;
 mod visits;
 
-pub use beam::{BEAM_MARGIN, BEAM_PACKETS, Beam, PacketBits};
+pub use beam::{BEAM_MARGIN, Beam};
 pub use footprint::Footprint;
 pub use frustum::Frustum;
 pub use leaves::{BeamRays, BundleRays, LeafIntersector, StreamRays};

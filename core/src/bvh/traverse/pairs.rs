@@ -1,7 +1,7 @@
 //! Packets of a beam, each with a primitive that it may hit. They are gathered over several leaves
 //! and then tested in one loop, so that few branches depend on the data.
 
-use super::beam::BEAM_PACKETS;
+use crate::bvh::packet_bounds::BEAM_PACKETS;
 use crate::bvh::tree::LEAF_WIDTH;
 use crate::simd::{LaneBits, MOST_LANES, Mask, Row, Simd, U32};
 use bytemuck::Zeroable;

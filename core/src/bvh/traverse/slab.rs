@@ -15,7 +15,7 @@
 //! may lie `4u` past `far`. A unit in the last place is at least `u` of the value, so 10 would do.
 
 use crate::bvh::tree::BvhNode;
-use crate::math::{RayPacket, Vector, each_axis};
+use crate::math::{RayPacket, Vector};
 use crate::simd::{F32, Mask, Simd};
 
 /// Units in the last place by which an exit is put off. Positive floats are ordered as their bits
@@ -46,7 +46,7 @@ pub fn enter_node<S: Simd>(
     packet: &RayPacket<S>,
     lane: usize,
 ) -> (F32<S::Narrow>, Mask<S::Narrow>) {
-    let boxes = [each_axis!(i => node.low[i].into()), each_axis!(i => node.high[i].into())];
+    let boxes = node.all_corners([0, 1, 2]);
     enter(boxes, packet.inverse.broadcast(lane), packet.shift.broadcast(lane), packet.far.broadcast(lane))
 }
 

@@ -1,6 +1,6 @@
 //! Chooses a walk for each group of rays.
 
-use super::beam::{BEAM_PACKETS, Beam, PacketBits};
+use super::beam::Beam;
 use super::beam_walk::{BeamJob, BeamTraversal};
 use super::bundle::{BundleJob, BundleTraversal};
 use super::group::{self, RayGroup};
@@ -11,6 +11,7 @@ use super::ray_table::ScatteredPacket;
 use super::rays::{live_rays, packet_flags};
 use super::stream::Stream;
 use super::visits::Visits;
+use crate::bvh::packet_bounds::{BEAM_PACKETS, PacketBits};
 use crate::bvh::tree::{Bvh, Child, Scope};
 use crate::math::{BUNDLE_RAYS, RayPacket, bundle_bits, bundle_packets, packet_bits};
 use crate::simd::{Simd, set_bits, vectorized};

@@ -1,8 +1,8 @@
 //! Counts of the work that walks do.
 
-use super::beam::PacketBits;
 use super::ray_table::ScatteredPacket;
 use super::rays::live_packets;
+use crate::bvh::packet_bounds::PacketBits;
 use crate::bvh::tree::Leaf;
 use crate::math::{BundleBits, RayPacket};
 use crate::simd::{Simd, set_bits, vectorized};
