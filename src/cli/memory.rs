@@ -1,7 +1,10 @@
 //! Running out of memory ends the program with a message, where Rust would abort.
 
+#[cfg(target_os = "linux")]
+use super::huge_pages::HugePages as Heap;
 use super::temporary;
-use mimalloc::MiMalloc;
+#[cfg(not(target_os = "linux"))]
+use std::alloc::System as Heap;
 use std::alloc::{GlobalAlloc, Layout};
 use std::fmt::Arguments;
 use std::io::{Write, stderr};
@@ -10,13 +13,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 const NO_THREADS: &str = "cannot start the threads; give fewer with --threads, or allow more memory";
-
-/// The scene reader asks for whole pages to learn whether a scene will fit, and reports a refusal
-/// itself, with the line.
-const PROBE_ALIGNMENT: usize = 4096;
-
-#[cfg(target_os = "linux")]
-const HUGE_PAGE: usize = 2 << 20;
 
 /// What messages start with, made while there is memory to make it.
 static SUBJECT: Mutex<String> = Mutex::new(String::new());
@@ -42,8 +38,7 @@ fn give_up(problem: Arguments) -> ! {
     signal_hook::low_level::exit(1)
 }
 
-/// mimalloc, which serves memory from huge pages. Faulting in small ones can take longer than the
-/// render.
+/// An allocator that never gives null.
 pub struct Allocator;
 
 #[inline(always)]
@@ -56,54 +51,30 @@ fn granted(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() { refused(size) } else { block }
 }
 
-/// mimalloc gives each thread half a megabyte for each size from 10 to 80 KiB, and all of a huge page is
-/// zeroed at its first touch. Fewer sizes mean fewer pages.
-#[inline(always)]
-fn rounded_size(size: usize) -> usize {
-    match size {
-        0x2801..=0x14000 => size.next_multiple_of(0x5000),
-        _ => size,
-    }
-}
-
-#[inline(always)]
-fn rounded(layout: Layout) -> Layout {
-    Layout::from_size_align(rounded_size(layout.size()), layout.align()).unwrap_or(layout)
-}
-
-// SAFETY: every call goes to `MiMalloc` with its sizes rounded up in one way, and a failure exits without unwinding.
+// SAFETY: every call goes to `Heap`, and a failure exits without unwinding.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promises are the ones that `MiMalloc` needs.
-        let block = unsafe { MiMalloc.alloc(rounded(layout)) };
-        if layout.align() == PROBE_ALIGNMENT { block } else { granted(block, layout.size()) }
+        // SAFETY: the caller's promises are the ones that `Heap` needs.
+        granted(unsafe { Heap.alloc(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as in `alloc`.
-        granted(unsafe { MiMalloc.alloc_zeroed(rounded(layout)) }, layout.size())
+        granted(unsafe { Heap.alloc_zeroed(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: as in `alloc`; the block came from `MiMalloc`.
-        granted(unsafe { MiMalloc.realloc(block, rounded(layout), rounded_size(size)) }, size)
+        // SAFETY: as in `alloc`; the block came from `Heap`.
+        granted(unsafe { Heap.realloc(block, layout, size) }, size)
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // mimalloc would keep so large a block for a second, and seldom finds it another use.
-        #[cfg(target_os = "linux")]
-        if layout.size() >= 8 * HUGE_PAGE {
-            let skipped = block.align_offset(HUGE_PAGE);
-            let length = (layout.size() - skipped) / HUGE_PAGE * HUGE_PAGE;
-            // SAFETY: those pages lie inside the block, which is still ours and is not read again.
-            unsafe { libc::madvise(block.add(skipped).cast(), length, libc::MADV_DONTNEED) };
-        }
         // SAFETY: as in `realloc`.
-        unsafe { MiMalloc.dealloc(block, rounded(layout)) }
+        unsafe { Heap.dealloc(block, layout) }
     }
 }
 

@@ -11,6 +11,8 @@ mod diff;
 mod failure;
 mod generate;
 mod grammar;
+#[cfg(target_os = "linux")]
+mod huge_pages;
 mod interrupt;
 mod job;
 mod load;

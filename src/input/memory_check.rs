@@ -5,7 +5,6 @@ use crate::scene::{Material, Scene};
 use glam::DAffine3;
 use memmap2::MmapMut;
 use octaray_core::{InvalidScene, require};
-use std::hint::black_box;
 
 /// The bytes that building a world takes at its peak for each of these, as measured. A primitive
 /// is taken to be of the dearest kind, a smooth and textured triangle.
@@ -21,12 +20,6 @@ const TEXTURED_MATERIAL: usize = 800;
 
 /// Less is not worth asking for.
 const LEAST_ASKED: usize = 32 << 20;
-
-/// Nothing else is aligned so, which tells an allocator that exits on failure to let this fail.
-#[repr(align(4096))]
-struct Page {
-    _bytes: [u8; 4096],
-}
 
 #[derive(Default)]
 pub struct MemoryCheck {
@@ -67,15 +60,12 @@ impl MemoryCheck {
 
     #[cold]
     fn ask(&mut self, bytes: usize) -> Result<(), InvalidScene> {
-        // The system is asked first because it takes the room back. The allocator would keep it,
-        // but may have enough in hand already. Neither touches a page.
-        let mut spare = Vec::<Page>::new();
+        // The system is asked, and not the allocator, which may exit if it fails. No page is touched.
         require!(
-            MmapMut::map_anon(bytes).is_ok() || spare.try_reserve(bytes / size_of::<Page>()).is_ok(),
+            MmapMut::map_anon(bytes).is_ok(),
             "the scene does not fit in memory: so far it needs {} MB more, which cannot be had",
             bytes >> 20
         );
-        black_box(spare);
         self.granted = bytes;
         Ok(())
     }
