@@ -53,7 +53,7 @@ pub use animation::{Animation, AnimationError, Spent};
 pub use film::{Blur, Channels, Film, Share, part};
 pub use glam;
 pub use image::{
-    Difference, Draft, Format, Image, Movie, Pixels, Region, check_writable, real_path, write_whole,
+    Difference, Draft, Format, Image, Movie, Pixels, Png, Region, check_writable, real_path, write_whole,
 };
 pub use import::{Model, Node};
 pub use input::diagnostic::{Diagnostic, Severity};
@@ -64,7 +64,7 @@ pub use octaray_core::{
     Attribute, Backend, Bounds, Effort, Geometry, Hit, InstanceId, InvalidScene, Mesh, MeshId, ObjectId,
     Operation, Primitive, Ray, SharedMesh, Solid, Tracer,
 };
-pub use render::{Exposure, Options, Progress, RenderError, Rendering};
+pub use render::{Exposure, Options, PngRendering, Progress, RenderError, Rendering};
 pub use scene::{
     Background, BounceSampling, Brdf, Camera, ColourSpace, Edges, Filter, Highlight, Integrator, Lens, Light,
     LightSampling, Material, MaterialId, Pass, Pattern, Projection, Scene, Shading, Spot, Texture,

@@ -6,7 +6,7 @@ use crate::film::{Blur, Share};
 use crate::input::diagnostic::Diagnostic;
 use crate::integrator::RayCounts;
 use crate::language::{Parsed, Script, Timing};
-use crate::render::{Exposure, Options, RenderError, Rendering};
+use crate::render::{Exposure, Options, PngRendering, RenderError, Rendering};
 use crate::scene::{Brdf, Integrator, Scene, View, limits};
 use crate::world::{World, WorldCache};
 use glam::DVec3;
@@ -221,6 +221,13 @@ impl Animation {
         };
         let view = self.view();
         Ok((self.staged.1.as_ref().expect("lowered just above, or before"), view))
+    }
+
+    /// [`Animation::render`], to a PNG.
+    pub fn render_png(&mut self, frame: u32, options: &Options) -> Result<PngRendering, AnimationError> {
+        let [moment] = self.moments(frame)[..] else { return self.render(frame, options).map(Into::into) };
+        let (world, view) = self.stage(moment)?;
+        Ok(world.render_png(&view, options)?)
     }
 
     /// Renders one frame, with its motion blur.

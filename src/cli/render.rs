@@ -15,7 +15,7 @@ use super::sequence::SequenceOutput;
 use super::summary::Summary;
 use anyhow::Result;
 use octaray::part::Sequence;
-use octaray::{Backend, Options, Rendering, Share};
+use octaray::{Animation, Backend, Format, Options, Png, PngRendering, RayCounts, Rendering, Share};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -104,9 +104,7 @@ impl Render {
         let format = self.settings.format;
         let destination = match self.output.as_deref() {
             None => Destination::named_by(scene, job.output.as_ref(), format)?,
-            Some(path) if self.shard.is_some() => {
-                Destination::given(path, format.or(Some(octaray::Format::Png)))?
-            }
+            Some(path) if self.shard.is_some() => Destination::given(path, format.or(Some(Format::Png)))?,
             Some(folder) if folder.is_dir() => {
                 let named = Destination::named_by(scene, None, format)?;
                 Destination { path: folder.join(named.path), ..named }
@@ -166,14 +164,47 @@ impl Render {
 }
 
 fn render_frames(job: &mut Job, destination: &Destination, stats: &mut JobStats) -> Result<()> {
-    let (sequence, bar, linear) = (job.sequence(), ProgressBar::start(), destination.format.holds_floats());
+    let sequence = job.sequence();
+    let mut frames =
+        Frames { job, stats, bar: ProgressBar::start(), linear: destination.format.holds_floats() };
+    if destination.format == Format::Png && !destination.is_stream() {
+        let png = |frame| {
+            frames.make(frame, |animation, options| {
+                let PngRendering { png, rays, compressing } = animation.render_png(frame, options)?;
+                Ok((png, rays, compressing))
+            })
+        };
+        return sequence.write_stills(destination, png, Png::write);
+    }
     sequence.write(destination, |frame| {
-        let (begun, done) = (Instant::now(), f64::from(frame - sequence.frames.start()));
-        let progress = |share: f64| bar.report((done + share) / f64::from(sequence.count()));
-        let options = Options { crop: job.crop, linear, progress: Some(&progress) };
-        let Rendering { image, rays } = job.animation.render(frame, &options)?;
-        (stats.rays, stats.busy) = (stats.rays + rays, stats.busy + begun.elapsed());
-        log::info!("frame {frame} took {:.2?} to build and render", begun.elapsed());
-        job.warn().map(|()| image)
+        frames.make(frame, |animation, options| {
+            let Rendering { image, rays } = animation.render(frame, options)?;
+            Ok((image, rays, Duration::ZERO))
+        })
     })
+}
+
+struct Frames<'a> {
+    job: &'a mut Job,
+    stats: &'a mut JobStats,
+    bar: ProgressBar,
+    linear: bool,
+}
+
+impl Frames<'_> {
+    /// `render` gives the picture, its rays, and how much of its time counts as writing.
+    fn make<T>(
+        &mut self,
+        frame: u32,
+        render: impl FnOnce(&mut Animation, &Options) -> Result<(T, RayCounts, Duration)>,
+    ) -> Result<T> {
+        let (Self { job, stats, bar, linear }, begun) = (self, Instant::now());
+        let (done, count) = (f64::from(frame - job.frames.start()), f64::from(job.sequence().count()));
+        let progress = |share: f64| bar.report((done + share) / count);
+        let options = Options { crop: job.crop, linear: *linear, progress: Some(&progress) };
+        let (picture, rays, writing) = render(&mut job.animation, &options)?;
+        (stats.rays, stats.busy) = (stats.rays + rays, stats.busy + begun.elapsed().saturating_sub(writing));
+        log::info!("frame {frame} took {:.2?} to build and render", begun.elapsed());
+        job.warn().map(|()| picture)
+    }
 }

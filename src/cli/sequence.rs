@@ -8,6 +8,7 @@ use super::sink::{Sink, cannot_write, check_destination, protected, write_to};
 use anyhow::{Context, Result};
 use octaray::part::Sequence;
 use octaray::{Image, Movie, real_path};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 pub trait SequenceOutput {
@@ -19,6 +20,13 @@ pub trait SequenceOutput {
     fn check(&self, destination: &Destination, transparent: bool) -> Result<()>;
     /// Asks for each frame in turn, and writes it before asking for the next.
     fn write(&self, destination: &Destination, picture: impl FnMut(u32) -> Result<Image>) -> Result<()>;
+    /// The same, for a format that has one frame to a file.
+    fn write_stills<T>(
+        &self,
+        destination: &Destination,
+        picture: impl FnMut(u32) -> Result<T>,
+        encode: impl Fn(&T, &mut dyn Write) -> io::Result<()>,
+    ) -> Result<()>;
 }
 
 impl SequenceOutput for Sequence {
@@ -46,13 +54,22 @@ impl SequenceOutput for Sequence {
         self.paths(destination).take(1).try_for_each(|path| check_destination(&path))
     }
 
-    fn write(&self, destination: &Destination, mut picture: impl FnMut(u32) -> Result<Image>) -> Result<()> {
+    fn write(&self, destination: &Destination, picture: impl FnMut(u32) -> Result<Image>) -> Result<()> {
         if self.is_animation && !is_numbered(self, destination) {
             return protected(&destination.path, || write_movie(self, destination, picture));
         }
+        self.write_stills(destination, picture, |image, stream| image.encode(destination.format, stream))
+    }
+
+    fn write_stills<T>(
+        &self,
+        destination: &Destination,
+        mut picture: impl FnMut(u32) -> Result<T>,
+        encode: impl Fn(&T, &mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         self.frames.clone().zip(self.paths(destination)).try_for_each(|(frame, path)| {
             let image = picture(frame)?;
-            write_to(&path, |stream| image.encode(destination.format, stream))
+            write_to(&path, |stream| encode(&image, stream))
         })
     }
 }
@@ -85,7 +102,7 @@ fn write_movie(
 
 /// Gives a movie that was stopped a name of its own. Its frames are kept nowhere else, so that is
 /// never the name of an earlier one.
-fn keep_partial(mut sink: Sink, destination: &Destination, frames: u32) -> std::io::Result<()> {
+fn keep_partial(mut sink: Sink, destination: &Destination, frames: u32) -> io::Result<()> {
     let Some(draft) = sink.draft() else { return sink.finish() };
     // The draft lies beside a link's target, which may be on another file system.
     let mut target = destination.clone();

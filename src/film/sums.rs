@@ -140,7 +140,11 @@ impl Film {
         tile.sums.chunks(self.layout.blocks()).nth(plane).unwrap_or_default()
     }
 
-    fn paint(&self, has_alpha: bool, paint_tile: impl Fn(&Canvas, [u32; 2], &TileSums) + Sync) -> Image {
+    fn paint(
+        &self,
+        has_alpha: bool,
+        paint_tile: impl Fn(&Canvas<&mut [u8]>, [u32; 2], &TileSums) + Sync,
+    ) -> Image {
         let mut image = Canvas::blank(self.layout.region, has_alpha, true);
         let canvas = Canvas::new(&mut image, &self.layout);
         self.tiles.par_iter().with_min_len(64).for_each(|tile| {

@@ -4,7 +4,7 @@ use super::file::write_whole;
 use super::format::Format;
 use super::movie::Movie;
 use super::pixels::{Image, without_alpha};
-use super::png;
+use super::png::Png;
 use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, pnm};
 use image::{ExtendedColorType as Colour, ImageEncoder};
 use std::io::{self, Cursor, Write};
@@ -18,7 +18,7 @@ impl Image {
         let ([width, height], has_alpha) = (self.size, self.channels() == 4);
         let opaque = || without_alpha(self.to_bytes(), self.channels());
         let encoded = match format {
-            Format::Png => return png::encode(self, stream),
+            Format::Png => return Png::new(self).write(stream),
             Format::Pfm => return self.encode_float_map(stream),
             Format::Bmp => BmpEncoder::new(&mut stream).write_image(
                 &self.to_bytes(),

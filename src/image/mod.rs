@@ -17,4 +17,6 @@ pub use format::Format;
 pub use movie::Movie;
 pub use pixels::{Image, Pixels};
 pub(crate) use pixels::{to_byte, to_bytes};
+pub use png::Png;
+pub(crate) use png::{STRIP_ROWS, Strip};
 pub use region::Region;

@@ -59,7 +59,7 @@ impl<'a> Movie<'a> {
         match self.format {
             Format::Apng => {
                 if is_first {
-                    png::write_header(image, stream)?;
+                    png::write_header(image.size, image.channels(), stream)?;
                     write_frame_count(self.frames, stream)?;
                 }
                 let mut number = self.sequence;
@@ -67,7 +67,7 @@ impl<'a> Movie<'a> {
                 let delay = [scale as u16, (self.rate * scale).round() as u16].map(u16::to_be_bytes);
                 let place = [number, width, height, 0, 0].map(u32::to_be_bytes);
                 png::write_chunk(stream, b"fcTL", &[place.as_flattened(), delay.as_flattened(), &[0, 0]])?;
-                png::compress_image(image, |data| {
+                png::Png::new(image).write_data(|data| {
                     if is_first {
                         return png::write_chunk(stream, b"IDAT", &[data]);
                     }

@@ -11,28 +11,58 @@ use std::mem::replace;
 
 /// The bytes that [`write_header`] writes.
 pub const HEADER_LENGTH: u64 = 33;
-const STRIP_BYTES: usize = 128 << 10;
+pub const STRIP_ROWS: usize = 32;
 const ADLER_MODULUS: u64 = 65_521;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 const NO_FILTER: u8 = 0;
+const LEFT_FILTER: u8 = 1;
 const UP_FILTER: u8 = 2;
+const IN_MEMORY: &str = "writing to memory does not fail";
 
-/// Some rows, as deflate blocks that end on a byte boundary.
-struct Strip {
+/// A picture that has been compressed, and is ready to be written as a PNG file.
+#[derive(Clone)]
+pub struct Png {
+    pub(crate) size: [u32; 2],
+    pub(crate) channels: usize,
+    pub(crate) strips: Vec<Strip>,
+}
+
+/// Some rows, as deflate blocks that end on a byte boundary. They refer to no other rows.
+#[derive(Clone, Default)]
+pub struct Strip {
     blocks: Vec<u8>,
     length: usize,
     checksum: u32,
 }
 
-pub fn encode(image: &Image, stream: &mut dyn Write) -> io::Result<()> {
-    write_header(image, stream)?;
-    compress_image(image, |data| write_chunk(stream, b"IDAT", &[data]))?;
-    write_chunk(stream, b"IEND", &[])
+impl Png {
+    /// Compresses an image, on the current `rayon` pool.
+    pub fn new(image: &Image) -> Self {
+        let (pixels, channels) = (image.to_bytes(), image.channels());
+        let row_length = image.size[0] as usize * channels;
+        let strips =
+            pixels.par_chunks(STRIP_ROWS * row_length).map(|rows| Strip::new(rows, row_length, channels));
+        Self { size: image.size, channels, strips: strips.collect() }
+    }
+
+    /// Writes the file.
+    pub fn write(&self, stream: &mut dyn Write) -> io::Result<()> {
+        write_header(self.size, self.channels, stream)?;
+        self.write_data(|data| write_chunk(stream, b"IDAT", &[data]))?;
+        write_chunk(stream, b"IEND", &[])
+    }
+
+    /// Hands over the zlib stream, piece by piece.
+    pub(super) fn write_data(&self, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        write(&ZLIB_HEADER)?;
+        self.strips.iter().try_for_each(|strip| write(&strip.blocks))?;
+        let (last_block, checksum) = ([1, 0, 0, 0xff, 0xff], self.strips.iter().fold(1, join_checksums));
+        write(&[&last_block[..], &checksum.to_be_bytes()].concat())
+    }
 }
 
-pub fn write_header(image: &Image, stream: &mut dyn Write) -> io::Result<()> {
-    let ([width, height], bit_depth, colour_type) =
-        (image.size, 8, if image.channels() == 4 { 6 } else { 2 });
+pub fn write_header([width, height]: [u32; 2], channels: usize, stream: &mut dyn Write) -> io::Result<()> {
+    let (bit_depth, colour_type) = (8, if channels == 4 { 6 } else { 2 });
     stream.write_all(b"\x89PNG\r\n\x1a\n")?;
     write_chunk(
         stream,
@@ -41,50 +71,37 @@ pub fn write_header(image: &Image, stream: &mut dyn Write) -> io::Result<()> {
     )
 }
 
-/// Hands over the image's zlib stream, piece by piece.
-pub fn compress_image(image: &Image, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
-    let pixels = image.to_bytes();
-    let row_length = pixels.len() / image.size[1] as usize;
-    let strip_length = (STRIP_BYTES / row_length).max(1) * row_length;
-    let strips = pixels.par_chunks(strip_length).enumerate().map(|(index, rows)| {
-        let above =
-            (index * strip_length).checked_sub(row_length).map(|start| &pixels[start..][..row_length]);
-        compress(above, rows, row_length, image.channels())
-    });
-    let mut checksum = 1;
-    write(&ZLIB_HEADER)?;
-    for strip in strips.collect::<io::Result<Vec<Strip>>>()? {
-        write(&strip.blocks)?;
-        checksum = join_checksums(checksum, &strip);
-    }
-    let last_block = [1, 0, 0, 0xff, 0xff];
-    write(&[&last_block[..], &checksum.to_be_bytes()].concat())
-}
-
-/// `above` is the row before the first, which the image's first strip lacks.
-fn compress(above: Option<&[u8]>, rows: &[u8], row_length: usize, channels: usize) -> io::Result<Strip> {
-    let mut strip = by_differences(above, rows, row_length)?;
-    if strip.blocks.len() > 2 * size_by_matches(rows, row_length, channels) + 256 {
-        let other = by_matches(rows, row_length)?;
-        if other.blocks.len() < strip.blocks.len() {
-            strip = other;
+impl Strip {
+    pub fn new(rows: &[u8], row_length: usize, channels: usize) -> Self {
+        let strip = by_differences(rows, row_length, channels).expect(IN_MEMORY);
+        if strip.blocks.len() <= 2 * size_by_matches(rows, row_length, channels) + 256 {
+            return strip;
         }
+        std::cmp::min_by_key(strip, by_matches(rows, row_length).expect(IN_MEMORY), |strip| {
+            strip.blocks.len()
+        })
     }
-    Ok(strip)
 }
 
 /// Codes each byte's difference from the one above. Very fast, and good for smooth shading.
-fn by_differences<'a>(mut above: Option<&'a [u8]>, rows: &'a [u8], row_length: usize) -> io::Result<Strip> {
-    let mut filtered = Vec::with_capacity(rows.len() + rows.len() / row_length);
-    for row in rows.chunks(row_length) {
-        filtered.push(UP_FILTER);
-        match above.replace(row) {
-            Some(above) => filtered.extend(row.iter().zip(above).map(|(byte, up)| byte.wrapping_sub(*up))),
-            None => filtered.extend_from_slice(row),
+fn by_differences(rows: &[u8], row_length: usize, channels: usize) -> io::Result<Strip> {
+    let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(rows.len() / 4))?;
+    let mut filtered = vec![0; 1 + row_length];
+    for (index, row) in rows.chunks(row_length).enumerate() {
+        let (filter, skipped, earlier) = if index == 0 {
+            (LEFT_FILTER, channels, row)
+        } else {
+            (UP_FILTER, 0, &rows[(index - 1) * row_length..])
+        };
+        filtered[0] = filter;
+        filtered[1..][..skipped].copy_from_slice(&row[..skipped]);
+        for ((difference, byte), earlier) in
+            filtered[1 + skipped..].iter_mut().zip(&row[skipped..]).zip(earlier)
+        {
+            *difference = byte.wrapping_sub(*earlier);
         }
+        compressor.write_data(&filtered)?;
     }
-    let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(rows.len() / 2))?;
-    compressor.write_data(&filtered)?;
     let mut zlib = compressor.finish()?;
 
     // `fdeflate` writes a two-byte header, one final block whose end code closes with a set bit,
@@ -95,7 +112,11 @@ fn by_differences<'a>(mut above: Option<&'a [u8]>, rows: &'a [u8], row_length: u
     let has_room = body.last().is_some_and(|byte| byte.leading_zeros() >= 3);
     let empty_block = &[0, 0, 0, 0xff, 0xff][usize::from(has_room)..];
     let blocks = [body, empty_block].concat();
-    Ok(Strip { blocks, length: filtered.len(), checksum: u32::from_be_bytes(*checksum) })
+    Ok(Strip {
+        blocks,
+        length: rows.len() + rows.len() / row_length,
+        checksum: u32::from_be_bytes(*checksum),
+    })
 }
 
 /// Refers back to earlier pixels. Slower, but far smaller where a few colours meet at hard edges.

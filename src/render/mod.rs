@@ -7,6 +7,6 @@ mod outline;
 mod tile;
 mod workers;
 
-pub use at_once::{Options, Rendering};
+pub use at_once::{Options, PngRendering, Rendering};
 pub use exposure::Exposure;
 pub use workers::{Progress, RenderError};
