@@ -10,6 +10,8 @@ pub mod geometry;
 #[doc(hidden)]
 pub mod math;
 #[doc(hidden)]
+pub mod parallel;
+#[doc(hidden)]
 pub mod shape;
 #[doc(hidden)]
 pub mod simd;

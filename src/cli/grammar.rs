@@ -35,6 +35,7 @@ pub struct CommandLine {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Subcommand {
     /// Read scenes and report their problems, without rendering
     Check(Check),

@@ -51,7 +51,14 @@ fn map(length: usize) -> *mut u8 {
     }
 }
 
+/// A heap is held so briefly that going to sleep would take longer.
 fn wait_for(heap: usize) -> MutexGuard<'static, Dlmalloc<Segments>> {
+    for _ in 0..256 {
+        if let Ok(heap) = HEAPS[heap].try_lock() {
+            return heap;
+        }
+        std::thread::yield_now();
+    }
     HEAPS[heap].lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -40,8 +40,10 @@ impl Png {
     pub fn new(image: &Image) -> Self {
         let (pixels, channels) = (image.to_bytes(), image.channels());
         let row_length = image.size[0] as usize * channels;
-        let strips =
-            pixels.par_chunks(STRIP_ROWS * row_length).map(|rows| Strip::new(rows, row_length, channels));
+        let strips = pixels
+            .par_chunks(STRIP_ROWS * row_length)
+            .with_max_len(1)
+            .map(|rows| Strip::new(rows, row_length, channels));
         Self { size: image.size, channels, strips: strips.collect() }
     }
 

@@ -195,7 +195,7 @@ fn attribute<T>(values: Vec<T>, faces: Vec<[u32; 3]>) -> Attribute<T> {
 pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
     source.check_is_text()?;
     let texts = pieces(source.text());
-    let pieces: Vec<_> = texts.par_iter().map(|&text| ObjPiece::read(text, None)).collect();
+    let pieces: Vec<_> = texts.par_iter().with_max_len(1).map(|&text| ObjPiece::read(text, None)).collect();
     let mut pieces = Diagnostic::first_of(source, pieces)?;
     let mut totals = [0; 3];
     let starts: Vec<_> = pieces

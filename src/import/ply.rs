@@ -258,7 +258,7 @@ fn read_text(source: &Source, header: &PlyHeader, body: &[u8]) -> Result<PlyPiec
     if counts.iter().sum::<usize>() < ends.last().copied().unwrap_or(0) {
         return Err(Diagnostic::about_file(source.path(), CUT_SHORT));
     }
-    let pieces = texts.par_iter().zip(firsts).map(|(&(start, text), first)| {
+    let pieces = texts.par_iter().zip(firsts).with_max_len(1).map(|(&(start, text), first)| {
         let mut piece = PlyPiece::default();
         for (number, mut line) in (first..).zip(lines(text)) {
             let Some(element) = header.elements.get(ends.partition_point(|&end| end <= number)) else {

@@ -40,7 +40,7 @@ fn read_binary(bytes: &[u8]) -> Option<Vec<DVec3>> {
 }
 
 fn read_text(source: &Source) -> Result<Option<Vec<DVec3>>, Diagnostic> {
-    let pieces = pieces(source.text()).into_par_iter().map(|(start, whole)| {
+    let pieces = pieces(source.text()).into_par_iter().with_max_len(1).map(|(start, whole)| {
         let (mut text, mut positions, mut has_ended) = (whole, Vec::new(), None);
         while !text.is_empty() {
             let offset = start + whole.len() - text.len();

@@ -4,7 +4,7 @@
 use super::command::Command;
 use crate::input::lines::{at_line_end, next_line, pieces, take_word};
 use crate::input::number::{take_index, take_number};
-use rayon::prelude::*;
+use octaray_core::parallel::map_with_scratch;
 
 /// One line, or a run of like lines.
 #[derive(Clone, Copy)]
@@ -38,8 +38,7 @@ pub struct Chunk {
 }
 
 pub fn lex(text: &[u8]) -> Vec<Chunk> {
-    let pieces = pieces(text).into_par_iter();
-    pieces.map_init(Chunk::default, |scratch, (offset, piece)| scratch.lex(offset, piece)).collect()
+    map_with_scratch(pieces(text), |scratch: &mut Chunk, (offset, piece)| scratch.lex(offset, piece))
 }
 
 #[inline(always)]

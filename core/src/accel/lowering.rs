@@ -217,24 +217,51 @@ impl<S: Simd> PrimitiveSource<S> for SoupSource<'_> {
     fn centres(&self, range: Range<usize>, centres: &mut Centres) {
         let numbers: [u32; CENTRES_AT_ONCE] = std::array::from_fn(|offset| (range.start + offset) as u32);
         let numbers = &numbers[..range.len()];
-        if self.kind == ShapeKind::Triangle {
-            return vectorized!(S, {
-                let mut batch = TriangleBatch::default();
-                self.gather_triangles(numbers, &mut 0, &mut batch);
-                batch.centres(centres);
-            });
-        }
-        self.by_run(numbers, &mut 0, |run, transform, numbers| {
-            for &number in numbers {
-                let local = match run.pool {
-                    Pool::Spheres(all) => DVec3::from_slice(&all[(run.start + number - run.first) as usize]),
-                    _ => DVec3::ZERO,
-                };
-                for (centres, centre) in centres.iter_mut().zip(transform.transform_point3(local).to_array())
-                {
-                    centres[number as usize - range.start] = centre as f32 * 2.0;
-                }
-            }
+        vectorized!(S, {
+            let mut local = [[0.0; CENTRES_AT_ONCE]; 3];
+            self.by_run(
+                numbers,
+                &mut 0,
+                #[inline(always)]
+                |run, transform, numbers| {
+                    let places = numbers[0] as usize - range.start..;
+                    let members = (run.start + numbers[0] - run.first) as usize..;
+                    let mut set = |place: usize, point: DVec3| {
+                        [local[0][place], local[1][place], local[2][place]] = point.into()
+                    };
+                    match run.pool {
+                        Pool::Faces { mesh, .. } => {
+                            for (place, &[a, b, c]) in (0..numbers.len()).zip(&mesh.faces[members]) {
+                                let [a, b, c] = [
+                                    &mesh.positions[a as usize],
+                                    &mesh.positions[b as usize],
+                                    &mesh.positions[c as usize],
+                                ];
+                                set(place, (a.min(*b).min(*c) + a.max(*b).max(*c)) * 0.5);
+                            }
+                        }
+                        Pool::Spheres(all) => {
+                            for (place, sphere) in (0..numbers.len()).zip(&all[members]) {
+                                set(place, DVec3::from_slice(sphere));
+                            }
+                        }
+                        Pool::Quad(quad) => (0..numbers.len()).for_each(|place| {
+                            set(place, quad.corner + (quad.edges[0] + quad.edges[1]) * 0.5)
+                        }),
+                        Pool::Solid(_) | Pool::Plane(_) => set(0, DVec3::ZERO),
+                    }
+                    let [x, y, z] =
+                        centres.each_mut().map(|centres| &mut centres[places.clone()][..numbers.len()]);
+                    for place in 0..numbers.len().min(CENTRES_AT_ONCE) {
+                        let centre = transform.transform_point3(DVec3::new(
+                            local[0][place],
+                            local[1][place],
+                            local[2][place],
+                        ));
+                        [x[place], y[place], z[place]] = (centre.as_vec3() * 2.0).into();
+                    }
+                },
+            )
         });
     }
 

@@ -3,8 +3,8 @@
 use super::attributes::VertexAttributes;
 use super::layout::{HEADER, LeafRows, LoweredPrimitives, SoupLayout};
 use crate::bvh::{Bvh, Cells, Centres, LEAF_WIDTH, Leaf, MOST_ROWS, Quality, SubtreeBuilder};
+use crate::parallel::map_with_scratch;
 use crate::simd::{Columns, F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// Primitives that can be lowered in any order, on any thread.
@@ -61,44 +61,44 @@ impl Soup {
             jobs.push((cell, first, rows, records));
             first += cell.len();
         }
-        let scratch = || (SubtreeBuilder::default(), LoweredPrimitives::default());
-        let subtrees = jobs.into_par_iter().map_init(scratch, |(builder, lowered), job| {
-            let (cell, first, rows, records) = job;
-            lowered.boxes.clear();
-            lowered.values.clear();
-            source.lower(cell, lowered);
-            let subtree = builder.build::<S::Narrow>(&mut lowered.boxes, first, leaf_size, quality);
-            lowered.values.extend([0.0; ROW_WIDTH]);
-            vectorized!(S, {
-                for (record, &index) in records.chunks_exact_mut(record_size).zip(&builder.order) {
-                    let (plain, values) = (
-                        HEADER + P::RECORD,
-                        &lowered.values[index as usize * lowered_size..][..lowered_size],
-                    );
-                    record[..plain].copy_from_slice(&values[..plain]);
-                    if has_attributes {
-                        record[plain] = values[lowered_size - 1];
-                    }
-                }
-                // Each row is written whole, over the spare lanes of the one before.
-                let mut leaf_rows = [0.0; (MOST_ROWS + 1) * ROW_WIDTH];
-                for leaf in &builder.leaves {
-                    let indices =
-                        U32::<S::Narrow>::load(&builder.order[leaf.first..]).only(Mask::first(leaf.count));
-                    for start in (0..P::ROWS).step_by(ROW_WIDTH) {
-                        let columns =
-                            F32::gather_unlike(&lowered.values, indices, lowered_size, first_row + start);
-                        for (row, column) in (start..P::ROWS).zip(columns) {
-                            column.store(&mut leaf_rows[row * leaf.count.min(ROW_WIDTH)..]);
+        let subtrees =
+            map_with_scratch(jobs, |(builder, lowered): &mut (SubtreeBuilder, LoweredPrimitives), job| {
+                let (cell, first, rows, records) = job;
+                lowered.boxes.clear();
+                lowered.values.clear();
+                source.lower(cell, lowered);
+                let subtree = builder.build::<S::Narrow>(&mut lowered.boxes, first, leaf_size, quality);
+                lowered.values.extend([0.0; ROW_WIDTH]);
+                vectorized!(S, {
+                    for (record, &index) in records.chunks_exact_mut(record_size).zip(&builder.order) {
+                        let (plain, values) = (
+                            HEADER + P::RECORD,
+                            &lowered.values[index as usize * lowered_size..][..lowered_size],
+                        );
+                        record[..plain].copy_from_slice(&values[..plain]);
+                        if has_attributes {
+                            record[plain] = values[lowered_size - 1];
                         }
                     }
-                    rows[leaf.first * P::ROWS..][..leaf.count * P::ROWS]
-                        .copy_from_slice(&leaf_rows[..leaf.count * P::ROWS]);
-                }
+                    // Each row is written whole, over the spare lanes of the one before.
+                    let mut leaf_rows = [0.0; (MOST_ROWS + 1) * ROW_WIDTH];
+                    for leaf in &builder.leaves {
+                        let indices = U32::<S::Narrow>::load(&builder.order[leaf.first..])
+                            .only(Mask::first(leaf.count));
+                        for start in (0..P::ROWS).step_by(ROW_WIDTH) {
+                            let columns =
+                                F32::gather_unlike(&lowered.values, indices, lowered_size, first_row + start);
+                            for (row, column) in (start..P::ROWS).zip(columns) {
+                                column.store(&mut leaf_rows[row * leaf.count.min(ROW_WIDTH)..]);
+                            }
+                        }
+                        rows[leaf.first * P::ROWS..][..leaf.count * P::ROWS]
+                            .copy_from_slice(&leaf_rows[..leaf.count * P::ROWS]);
+                    }
+                });
+                subtree
             });
-            subtree
-        });
-        let subtrees: Vec<_> = subtrees.flatten_iter().collect();
+        let subtrees: Vec<_> = subtrees.into_iter().flatten().collect();
         drop(cells);
         log::debug!("built {} subtrees", subtrees.len());
         let tree = SubtreeBuilder::default().join::<S::Narrow>(&subtrees);

@@ -3,11 +3,10 @@
 
 use super::layout::{HEADER, LoweredPrimitives, SoupLayout};
 use super::triangle::Triangle;
-use crate::bvh::{CENTRES_AT_ONCE, Centres};
 use crate::simd::{F32, ROW_WIDTH, Row, Simd};
 use glam::{DAffine3, DVec3};
 
-const SIZE: usize = CENTRES_AT_ONCE;
+const SIZE: usize = 64;
 
 #[repr(align(64))]
 pub struct TriangleBatch {
@@ -54,18 +53,6 @@ impl TriangleBatch {
     fn corner(&self, corner: usize, place: usize) -> DVec3 {
         let [x, y, z] = &self.corners[corner];
         DVec3::new(x[place], y[place], z[place])
-    }
-
-    #[inline(always)]
-    pub fn centres(&self, centres: &mut Centres) {
-        for (axis, centres) in centres.iter_mut().enumerate() {
-            for (place, centre) in centres.iter_mut().enumerate() {
-                let [a, b, c] = &self.corners;
-                let (a, b, c) = (a[axis][place] as f32, b[axis][place] as f32, c[axis][place] as f32);
-                let (low, high) = if a < b { (a, b) } else { (b, a) };
-                *centre = (if c < low { c } else { low }) + (if c > high { c } else { high });
-            }
-        }
     }
 
     /// Empties the batch.

@@ -46,12 +46,12 @@ impl Cells {
             return Self { members: (0..count as u32).collect(), sizes: vec![count] };
         }
         let sample = sample_indices(count);
-        let sample: Vec<Row> = sample.par_chunks(1024).flat_map_iter(boxes).collect();
+        let sample: Vec<Row> = sample.par_chunks(512).flat_map_iter(boxes).collect();
         let planes = vectorized!(S, divide::<S::Narrow>(sample));
 
         let run = count.div_ceil(MOST_RUNS).max(SHORTEST_RUN);
         let mut homes = vec![0u16; count];
-        let histograms: Vec<Vec<usize>> = (homes.par_chunks_mut(run).enumerate())
+        let histograms: Vec<Vec<usize>> = (homes.par_chunks_mut(run).enumerate().with_max_len(1))
             .map(|(index, homes)| vectorized!(S, classify::<S>(&planes, index * run, homes, centres)))
             .collect();
 

@@ -96,8 +96,12 @@ impl SubtreeBuilder {
         let depth = emit::<S>(root, &mut top, 0, &mut branches);
 
         // Counting first lets each branch be written where it stays.
-        let sizes: Vec<usize> =
-            branches.par_iter().with_min_len(32).map(|branch| collapse::count(branch.root)).collect();
+        let sizes: Vec<usize> = branches
+            .par_iter()
+            .with_min_len(8)
+            .with_max_len(16)
+            .map(|branch| collapse::count(branch.root))
+            .collect();
         let mut nodes = zeroed_vec(top.len() + sizes.iter().sum::<usize>());
         let (head, mut rest) = nodes.split_at_mut(top.len());
         head.copy_from_slice(&top);
@@ -107,7 +111,7 @@ impl SubtreeBuilder {
             jobs.push((branch.root, rest.split_off_mut(..size).unwrap_or_default(), first));
             first += size;
         }
-        let depths = (jobs.into_par_iter().with_min_len(32))
+        let depths = (jobs.into_par_iter().with_min_len(8).with_max_len(16))
             .map(|(root, nodes, first)| emit::<S>(root, nodes, first, &mut Vec::new()));
         let depth = depth + depths.max().unwrap_or(0);
         let packed = &self.binary[0].0.0;
@@ -134,13 +138,14 @@ impl SubtreeBuilder {
         self.binary.clear();
         self.binary.push(BinaryNode(Row::zeroed()));
         let is_sorted = quality == Quality::Quick && boxes.len() <= MortonOrder::MOST_BOXES;
-        let mut pending =
-            vec![Pending { index: 0, range: 0..boxes.len(), level: 0, in_spare: is_sorted, is_sorted }];
         vectorized!(S, {
+            let mut pending = Vec::with_capacity(MOST_SAH_LEVELS);
+            let mut next =
+                Some(Pending { index: 0, range: 0..boxes.len(), level: 0, in_spare: is_sorted, is_sorted });
             if is_sorted {
                 self.morton.sort::<S>(boxes, &mut self.spare);
             }
-            while let Some(mut job) = pending.pop() {
+            while let Some(mut job) = next.take().or_else(|| pending.pop()) {
                 let range = job.range.clone();
                 let (mut from, mut to) = (&mut boxes[range.clone()], &mut self.spare[range.clone()]);
                 if job.in_spare {
@@ -181,7 +186,7 @@ impl SubtreeBuilder {
                 self.binary[job.index] = BinaryNode::new(Row::zeroed(), Child(left as u32));
                 self.binary.extend([BinaryNode(Row::zeroed()); 2]);
                 pending.push(Pending { index: left + 1, range: middle..range.end, level, ..job });
-                pending.push(Pending { index: left, range: range.start..middle, level, ..job });
+                next = Some(Pending { index: left, range: range.start..middle, level, ..job });
             }
         });
         self.costs.resize(self.binary.len().max(self.costs.len()), Row::zeroed());
