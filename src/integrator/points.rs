@@ -16,6 +16,8 @@ pub struct ShadingPoints<S: Simd> {
     /// The light that leaves towards the viewer, so far.
     pub radiance: Vector<S>,
     pub material: MaterialParams<S>,
+    /// Its number, if every lane has the table's record unchanged. The next tile's is often the same.
+    pub only_material: Option<u32>,
     /// Where the ray met the back of the surface, even one that was then turned to face it.
     pub from_behind: Mask<S>,
     pub pbr: PbrParams<S>,

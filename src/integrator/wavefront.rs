@@ -102,7 +102,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             count
         });
         self.point_count = count;
-        let all = &mut self.points[..count];
+        let (all, is_sided) = (&mut self.points[..count], uses.sides || self.queue.carries_history());
         if world.has_attributes || uses.pbr {
             // More samples each stand for less of the pixel.
             let share = (self.view.samples_taken() as f32).sqrt().min(4.0).recip();
@@ -141,11 +141,16 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                     world.accel.surface_hit(&packets[points.packet], points.live, &mut points.hit, None);
                 }
                 for points in &mut *all {
-                    points.material = world.materials.gather(points.hit.material);
+                    let first = points.hit.material[0];
+                    let only = (!is_sided && points.hit.material.equals(first).all()).then_some(first);
+                    if only.is_none() || points.only_material != only {
+                        points.material = world.materials.gather(points.hit.material);
+                        points.only_material = only;
+                    }
                 }
             });
         }
-        if uses.sides || self.queue.carries_history() {
+        if is_sided {
             vectorized!(S, {
                 for ShadingPoints { packet, hit, material, from_behind, .. } in all {
                     *from_behind = hit.normal.dot(packets[*packet].direction).greater(0.0);
