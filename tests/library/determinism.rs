@@ -1,7 +1,7 @@
 //! One picture, whatever the back end, the threads or the order of the work.
 
 use crate::support::{LINEAR, ball, colours, differing, mean, parse, render, typed, worlds};
-use octaray::{Exposure, Options, Region, Scene, Share, World};
+use octaray::{Exposure, Format, Options, Region, Scene, Share, World};
 
 const SETTINGS: [&str; 6] = [
     "",
@@ -87,4 +87,22 @@ fn the_seed_changes_the_noise() {
     let first = render(&scene, &LINEAR);
     scene.view.seed = 1;
     assert_ne!(first, render(&scene, &LINEAR));
+}
+
+#[test]
+fn a_png_that_is_compressed_in_bands_holds_the_picture() {
+    let lines = "camera 0 0 5 0 0 0 0 1 0 45\npoint 3 4 5 1 1 1\ndiffuse .9 .5 .2\nsphere .5 -.8 0 1";
+    let settings = ["", "spp 16", "cartoon 3\nbackground .2 .4 1", "gamma 2.2"];
+    for (size, setting) in [[1, 1], [33, 31], [70, 97], [5, 200]]
+        .into_iter()
+        .flat_map(|size| settings.map(|setting| (size, setting)))
+    {
+        let scene = parse(&format!("size {} {}\n{lines}\n{setting}", size[0], size[1]));
+        let (world, mut banded, mut whole) = (World::new(&scene).unwrap(), Vec::new(), Vec::new());
+        let image = world.render(&scene.view, &Options::default()).unwrap().image;
+        world.render_png(&scene.view, &Options::default()).unwrap().png.write(&mut banded).unwrap();
+        image.encode(Format::Png, &mut whole).unwrap();
+        assert_eq!(banded, whole, "{size:?} {setting}");
+        assert_eq!(image::load_from_memory(&banded).unwrap().into_rgb8().as_raw()[..], *image.to_bytes());
+    }
 }

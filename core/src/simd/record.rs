@@ -1,7 +1,7 @@
 //! Tables of records, read a record to a lane.
 
 use super::lanes::{F32, U32};
-use super::register::{ROW_WIDTH, Simd};
+use super::register::{MOST_LANES, ROW_WIDTH, Simd};
 use bytemuck::Pod;
 
 /// The first `N` rows of the records that start every `stride` floats in `table`.
@@ -24,24 +24,28 @@ const MOST_IN_COLUMNS: usize = 64;
 /// A small table's words, each in a column of its own. A permutation then reads a word for every lane.
 #[derive(Default)]
 pub struct Columns {
-    words: Vec<Column>,
+    /// Each word of the first [`MOST_LANES`] records, then each word of the next.
+    blocks: Vec<Block>,
+    words: usize,
     count: usize,
 }
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Column([f32; MOST_IN_COLUMNS]);
+struct Block([f32; MOST_LANES]);
 
 impl Columns {
-    /// Keeps nothing if there are too many records.
+    /// Keeps nothing if there is only one record, or too many.
     pub fn new(table: &[f32], count: usize, stride: usize) -> Self {
-        let column = |word| {
-            Column(std::array::from_fn(
-                |index| if index < count { table[index * stride + word] } else { 0.0 },
-            ))
+        let words =
+            if (2..=MOST_IN_COLUMNS).contains(&count) { stride.next_multiple_of(ROW_WIDTH) } else { 0 };
+        let block = |index: usize| {
+            let (first, word) = (index / words * MOST_LANES, index % words % stride);
+            Block(std::array::from_fn(|lane| {
+                if first + lane < count { table[(first + lane) * stride + word] } else { 0.0 }
+            }))
         };
-        let words = if count <= MOST_IN_COLUMNS { stride.next_multiple_of(ROW_WIDTH) } else { 0 };
-        Self { words: (0..words).map(|word| column(word % stride)).collect(), count }
+        Self { blocks: (0..count.div_ceil(MOST_LANES) * words).map(block).collect(), words, count }
     }
 
     /// What [`gather_rows`] gives for the table that these are the columns of.
@@ -55,7 +59,11 @@ impl Columns {
         // One record for every lane is quicker still.
         let suits =
             self.count <= S::LANES || (self.count * N <= 4 * S::LANES && !indices.equals(indices[0]).all());
-        let Some(words) = self.words.get(..N * ROW_WIDTH).filter(|_| S::PERMUTES_QUICKLY && suits) else {
+        let Some(words) = self
+            .blocks
+            .get(..N * ROW_WIDTH)
+            .filter(|_| S::PERMUTES_QUICKLY && suits && N * ROW_WIDTH <= self.words)
+        else {
             return gather_rows(table, indices, stride);
         };
         let mut rows = [[F32::default(); ROW_WIDTH]; N];
@@ -64,8 +72,9 @@ impl Columns {
         }
         for first in (S::LANES..self.count).step_by(S::LANES) {
             let is_earlier = indices.less(first as u32);
+            let words = &self.blocks[first / MOST_LANES * self.words..][..N * ROW_WIDTH];
             for (word, column) in rows.as_flattened_mut().iter_mut().zip(words) {
-                *word = is_earlier.select(*word, F32::load(&column.0[first..]).permute(indices));
+                *word = is_earlier.select(*word, F32::load(&column.0[first % MOST_LANES..]).permute(indices));
             }
         }
         rows
