@@ -129,8 +129,8 @@ mod tests {
             1 => HUGE_PAGE - random.usize(1..3),
             shift => random.usize(1..=1 << (shift % 14)),
         };
-        let made = (0..1000).into_par_iter().with_max_len(1).map(|seed| {
-            let mut random = fastrand::Rng::with_seed(seed);
+        let made = (0..1000u32).into_par_iter().with_max_len(1).map(|seed| {
+            let mut random = fastrand::Rng::with_seed(seed.into());
             let mut block = vec![0u8; size(&mut random)];
             assert_eq!(block.iter().max(), Some(&0));
             block.fill(seed as u8);
