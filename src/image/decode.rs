@@ -13,15 +13,11 @@ impl Image {
 
     /// Like [`Image::open`], from a file's bytes.
     pub fn decode(bytes: &[u8]) -> io::Result<Self> {
-        Self::read(bytes, u16::MAX.into(), true)
+        Self::decode_within(bytes, u16::MAX.into())
     }
 
-    /// Leaves out any alpha. Refuses a picture with a longer side than this, before making room for it.
+    /// Refuses a picture with a longer side than this, before making room for it.
     pub(crate) fn decode_within(bytes: &[u8], side: u32) -> io::Result<Self> {
-        Self::read(bytes, side, false)
-    }
-
-    fn read(bytes: &[u8], side: u32, keeps_alpha: bool) -> io::Result<Self> {
         if let Some(rest) = bytes.strip_prefix(b"PF") {
             return float_map(rest).ok_or_else(|| io::Error::other("the PFM file is damaged or cut short"));
         }
@@ -40,9 +36,9 @@ impl Image {
         let size = [decoded.width(), decoded.height()];
         let pixels = match decoded.color() {
             _ if size.contains(&0) => return Err(io::Error::other("the image has no pixels")),
-            ColorType::Rgba32F if keeps_alpha => Pixels::Floats(decoded.into_rgba32f().into_raw()),
-            ColorType::Rgb32F | ColorType::Rgba32F => Pixels::Floats(decoded.into_rgb32f().into_raw()),
-            colour if keeps_alpha && colour.has_alpha() => Pixels::Bytes(decoded.into_rgba8().into_raw()),
+            ColorType::Rgba32F => Pixels::Floats(decoded.into_rgba32f().into_raw()),
+            ColorType::Rgb32F => Pixels::Floats(decoded.into_rgb32f().into_raw()),
+            colour if colour.has_alpha() => Pixels::Bytes(decoded.into_rgba8().into_raw()),
             _ => Pixels::Bytes(decoded.into_rgb8().into_raw()),
         };
         Ok(Self { size, pixels, adaptation: None })

@@ -42,6 +42,8 @@ pub struct Model {
     pub nodes: Vec<Node>,
     pub(super) materials: Vec<Material>,
     pub(super) submeshes: Vec<Submesh>,
+    /// A point cloud, in the model's own space: each material's centres and radii.
+    pub(super) spheres: Vec<(Option<usize>, Vec<[f64; 4]>)>,
     omissions: Vec<Omission>,
     /// Those of files that other models may name too.
     pub(super) shared_omissions: Vec<Arc<[Omission]>>,

@@ -24,6 +24,8 @@ pub enum Concern {
     IgnoredTransform,
     MissingMaterials,
     MissingTexture,
+    /// Part of a model that would change the picture, and is not drawn.
+    NotDrawn,
 }
 
 /// Something that a model does without.

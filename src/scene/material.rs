@@ -1,6 +1,7 @@
 //! Materials, as a scene describes them.
 
 use super::choices::choices;
+use super::extras::MaterialExtras;
 use super::texture::{Texture, TextureSlot, Textures};
 use glam::Vec3;
 use octaray_core::{InvalidScene, require};
@@ -67,6 +68,8 @@ pub struct Material {
     pub metallic: f32,
     /// Its textures, if any.
     pub textures: Option<Arc<Textures>>,
+    /// Its rarer parameters, if it sets any.
+    pub extras: Option<Arc<MaterialExtras>>,
 }
 
 impl Default for Material {
@@ -87,6 +90,7 @@ impl Default for Material {
             roughness: None,
             metallic: 0.0,
             textures: None,
+            extras: None,
         }
     }
 }
@@ -108,6 +112,16 @@ impl Material {
         self.textures.as_ref()?[slot].as_ref()
     }
 
+    /// Its rarer parameters, or their defaults.
+    pub fn extras(&self) -> &MaterialExtras {
+        self.extras.as_deref().unwrap_or(&MaterialExtras::NONE)
+    }
+
+    /// The same, to be changed.
+    pub fn extras_mut(&mut self) -> &mut MaterialExtras {
+        Arc::make_mut(self.extras.get_or_insert_default())
+    }
+
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
         let optional = self.mirror.unwrap_or_default().abs() + self.transmission.unwrap_or_default().abs();
         let total =
@@ -123,6 +137,7 @@ impl Material {
             "the roughness must be between 0 and 100"
         );
         require!((0.0..=1.0).contains(&self.metallic), "metallic must be between 0 and 1");
+        self.extras.as_deref().map_or(Ok(()), MaterialExtras::validate)?;
         self.textures.iter().flat_map(|textures| textures.iter()).try_for_each(Texture::validate)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::limits;
 use crate::image::Image;
-use glam::Vec3;
+use glam::{Affine2, Vec3};
 use octaray_core::{InvalidScene, require};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -17,10 +17,58 @@ pub enum TextureSlot {
     BaseColour,
     /// Green multiplies the square root of `roughness`, and blue `metallic`, as in glTF.
     MetallicRoughness,
+    /// Multiplies `emission`.
+    Emission,
+    /// Multiplies `specular`, or under `brdf gltf` the `specular_tint`.
+    Specular,
+    /// Multiplies `sheen`.
+    Sheen,
+    /// The normal: red along u, green along v, and blue outwards, each from -1 to 1.
+    Normal,
+    /// The same, for the clearcoat.
+    ClearcoatNormal,
+    /// Red and green give a direction as a normal map's do, and blue multiplies `anisotropy`.
+    Anisotropy,
+    /// The surface's height, which tilts its normal. This and the rest go by one [`Channel`].
+    Bump,
+    /// Multiplies `opacity`.
+    Opacity,
+    /// Multiplies the square root of `roughness`.
+    Roughness,
+    /// Multiplies `metallic`.
+    Metallic,
+    /// Multiplies `clearness`.
+    Clearness,
+    /// Multiplies `specular_factor`.
+    SpecularFactor,
+    /// Multiplies `clearcoat`.
+    Clearcoat,
+    /// Multiplies the square root of `clearcoat_roughness`.
+    ClearcoatRoughness,
+    /// Multiplies the square root of `sheen_roughness`.
+    SheenRoughness,
+    /// Multiplies `iridescence`.
+    Iridescence,
+    /// Chooses within `iridescence_thickness`.
+    IridescenceThickness,
+}
+
+/// One of a texel's numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Channel {
+    /// The first, which is also a grey picture's.
+    #[default]
+    Red,
+    /// The second.
+    Green,
+    /// The third.
+    Blue,
+    /// The fourth. It is always linear, and is 1 in a picture that has none.
+    Alpha,
 }
 
 impl TextureSlot {
-    pub(crate) const COUNT: usize = 3;
+    pub(crate) const COUNT: usize = Self::IridescenceThickness as usize + 1;
 }
 
 /// A material's textures, indexed by [`TextureSlot`].
@@ -40,6 +88,10 @@ pub struct Texture {
     pub filter: Filter,
     /// Which of a mesh's UVs it goes by.
     pub uv_set: UvSet,
+    /// From those UVs to its own. In both, v runs upwards.
+    pub transform: Affine2,
+    /// What it gives a slot that takes one number.
+    pub channel: Channel,
 }
 
 /// An image or a pattern.
@@ -110,8 +162,8 @@ pub enum UvSet {
 
 impl From<TextureSource> for Texture {
     fn from(source: TextureSource) -> Self {
-        let (colour_space, wrap, filter, uv_set) = Default::default();
-        Self { source, colour_space, wrap, filter, uv_set }
+        let (colour_space, wrap, filter, uv_set, transform, channel) = Default::default();
+        Self { source, colour_space, wrap, filter, uv_set, transform, channel }
     }
 }
 
@@ -137,6 +189,7 @@ impl PartialEq for TextureSource {
 
 impl Texture {
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
+        require!(self.transform.is_finite(), "a texture's transform must be finite");
         match self.source {
             TextureSource::Image(ref image) => limits::check_texture(image.size()),
             TextureSource::Checker { count, colours: [first, second] } => {
@@ -155,6 +208,7 @@ impl Texture {
     /// The distance in UV after which it repeats, both ways.
     fn period(&self) -> f64 {
         match self.source {
+            _ if self.transform != Affine2::IDENTITY => f64::INFINITY,
             TextureSource::Image(_) if self.wrap == [Wrap::Repeat; 2] => 1.0,
             TextureSource::Image(_) if !self.wrap.contains(&Wrap::Clamp) => 2.0,
             TextureSource::Checker { count, .. } => 2.0 / f64::from(count),

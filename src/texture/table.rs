@@ -34,7 +34,7 @@ impl TextureTable {
 
     /// Adds a material's textures, unless another material has shared them already.
     pub fn add(&mut self, textures: &Arc<Textures>, mip_maps: &mut PerImage<MipMap>) -> TextureIds {
-        let mut add = |&Texture { ref source, colour_space, wrap, filter, uv_set }: &Texture| {
+        let mut add = |&Texture { ref source, colour_space, wrap, filter, uv_set, .. }: &Texture| {
             let prepared = match *source {
                 TextureSource::Image(ref image) => {
                     let mip_map = mip_maps.get(image, |_| true, || MipMap::new(image));

@@ -4,7 +4,7 @@ use super::error::InvalidScene;
 use super::limits;
 use crate::require;
 use bytemuck::cast_slice;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 use twox_hash::XxHash3_128;
 
@@ -23,6 +23,10 @@ pub struct Mesh {
     pub second_uvs: Attribute<Vec2>,
     /// Colours, which multiply the material's `diffuse` and `ambient`.
     pub colours: Attribute<Vec3>,
+    /// Numbers that multiply the material's opacity.
+    pub opacities: Attribute<f32>,
+    /// For normal maps, the direction in which u grows. The normal crossed with that, times `w`, is v's.
+    pub tangents: Attribute<Vec4>,
 }
 
 /// A value at each corner of a mesh's faces. With no values, the mesh does not have it.
@@ -80,8 +84,8 @@ impl Mesh {
     }
 
     pub(crate) fn digest(&self) -> u128 {
-        let Self { positions, faces, normals, uvs, second_uvs, colours } = self;
-        let parts: [&[u8]; 10] = [
+        let Self { positions, faces, normals, uvs, second_uvs, colours, opacities, tangents } = self;
+        let parts: [&[u8]; 14] = [
             cast_slice(positions),
             cast_slice(faces),
             cast_slice(&normals.values),
@@ -92,6 +96,10 @@ impl Mesh {
             cast_slice(&second_uvs.faces),
             cast_slice(&colours.values),
             cast_slice(&colours.faces),
+            cast_slice(&opacities.values),
+            cast_slice(&opacities.faces),
+            cast_slice(&tangents.values),
+            cast_slice(&tangents.faces),
         ];
         XxHash3_128::oneshot(cast_slice(&parts.map(XxHash3_128::oneshot)))
     }
