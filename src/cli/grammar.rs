@@ -35,7 +35,6 @@ pub struct CommandLine {
 }
 
 #[derive(clap::Subcommand)]
-#[command(defer = true)]
 pub enum Subcommand {
     /// Read scenes and report their problems, without rendering
     Check(Check),
