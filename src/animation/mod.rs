@@ -187,10 +187,11 @@ impl Animation {
         let moments = f64::from(self.timing.frames) * self.moments(0).len() as f64;
         // Paths and glass make many scattered rays, which gain most from a good tree.
         let has_glass = || {
-            scene
-                .materials()
-                .iter()
-                .any(|material| material.transmission.is_some() || material.brdf == Brdf::Glass)
+            scene.materials().iter().any(|material| {
+                material.transmission.is_some()
+                    || material.brdf == Brdf::Glass
+                    || material.extras().clearness > 0.0
+            })
         };
         (view.integrator == Integrator::RayTracer && !has_glass())
             .then(|| samples * moments * (1 + scene.lights.len()) as f64)

@@ -1,15 +1,20 @@
 //! Glass, smooth or rough (Walter and others, "Microfacet models for refraction through rough
-//! surfaces", 2007). A facet reflects a share `F` and refracts the rest, and is sampled likewise.
+//! surfaces", 2007). A facet reflects a share `F` and refracts the rest, and is sampled likewise. It
+//! loses no light, by folding (see `ggx.rs`).
 
 use super::fresnel::{dielectric, refract};
-use super::ggx::{FacetPath, Ggx};
+use super::ggx::{Ggx, folded};
+use super::layers::Layers;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd};
+use std::f32::consts::PI;
 
 #[derive(Clone, Copy, Default)]
 pub struct DielectricLobe<S: Simd> {
     tint: Vector<S>,
+    /// The share of the surface that it is, which is what its reflection is scaled by.
+    share: F32<S>,
     /// The index of refraction beyond the surface, over the one before it.
     eta: F32<S>,
     ggx: Ggx<S>,
@@ -19,11 +24,11 @@ pub struct DielectricLobe<S: Simd> {
 impl<S: Simd> Lobe<S> for DielectricLobe<S> {
     #[inline(always)]
     fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
-        input.pbr.transmission.largest().greater(0.0)
+        input.pbr.clearness.greater(0.0)
     }
 
     #[inline(always)]
-    fn new(input: &BsdfInput<S>) -> Self {
+    fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self {
         let eta = input.interface.map_or(
             F32::default(),
             #[inline(always)]
@@ -31,24 +36,40 @@ impl<S: Simd> Lobe<S> for DielectricLobe<S> {
         );
         // With nothing to bend it, light goes straight on through any facet.
         let is_smooth = input.is_smooth() | (eta - 1.0).abs().less(1e-4);
-        Self { tint: positive(input.pbr.transmission), eta, ggx: Ggx::new(input.pbr.alpha), is_smooth }
+        let lit = layers.beneath_sheen.only(!input.is_thin());
+        Self {
+            tint: positive(input.pbr.transmission) * lit,
+            share: input.pbr.clearness * lit,
+            eta,
+            ggx: Ggx::new(input.pbr.alpha, input.frame.normal),
+            is_smooth,
+        }
     }
 
     #[inline(always)]
     fn weight(&self) -> F32<S> {
-        self.tint.largest()
+        self.share
     }
 
     #[inline(always)]
     fn eval(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> Vector<S> {
-        let Some((path, share, is_rough)) = self.rough_path(frame, wi) else { return Vector::default() };
-        (self.colour(!frame.normal.dot(wi).greater(0.0)) * (path.value * share)).only(is_rough)
+        let pdf = self.pdf(frame, wi);
+        (self.colour(!frame.normal.dot(wi).greater(0.0)) * (pdf * PI)).only(pdf.greater(0.0))
     }
 
     #[inline(always)]
     fn pdf(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> F32<S> {
-        let Some((path, share, is_rough)) = self.rough_path(frame, wi) else { return F32::default() };
-        (path.pdf * share).only(is_rough)
+        let (is_rough, is_reflected) =
+            (self.weight().greater(0.0) & !self.is_smooth, frame.normal.dot(wi).greater(0.0));
+        let mut pdf = F32::default();
+        if is_rough.any() {
+            for way in [wi, wi.reflect(frame.normal)] {
+                let path = self.ggx.path(frame, way, is_reflected.select(1.0.into(), self.eta), is_reflected);
+                let reflected = dielectric(path.cosine, self.eta).0;
+                pdf += path.pdf * is_reflected.select(reflected, -reflected + 1.0);
+            }
+        }
+        pdf.only(is_rough)
     }
 
     #[inline(always)]
@@ -66,6 +87,7 @@ impl<S: Simd> Lobe<S> for DielectricLobe<S> {
         let (reflected, refracted) = refract(-frame.wo, facet, self.eta);
         let is_transmitted = reflected.less(1.0) & choice.at_least(reflected);
         let wi = is_transmitted.select(refracted, (-frame.wo).reflect(facet));
+        let wi = self.is_smooth.select(wi, folded(frame.normal, wi, is_transmitted));
         LobeSample { wi, is_delta: self.is_smooth, delta_weight: self.colour(is_transmitted), is_transmitted }
     }
 }
@@ -74,19 +96,6 @@ impl<S: Simd> DielectricLobe<S> {
     /// Only what passes through is tinted. Its radiance falls by `eta^2` as its beam widens.
     #[inline(always)]
     fn colour(&self, is_transmitted: Mask<S>) -> Vector<S> {
-        is_transmitted.select(self.tint * (self.eta * self.eta).reciprocal(), self.tint.largest().into())
-    }
-
-    /// The path to `wi`, the share of its facet's light that takes it, and the lanes that are rough.
-    #[inline(always)]
-    fn rough_path(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> Option<(FacetPath<S>, F32<S>, Mask<S>)> {
-        let (is_rough, is_reflected) =
-            (self.weight().greater(0.0) & !self.is_smooth, frame.normal.dot(wi).greater(0.0));
-        if !is_rough.any() {
-            return None;
-        }
-        let path = self.ggx.path(frame, wi, is_reflected.select(1.0.into(), self.eta));
-        let reflected = dielectric(path.cosine, self.eta).0;
-        Some((path, is_reflected.select(reflected, -reflected + 1.0), is_rough))
+        is_transmitted.select(self.tint * (self.eta * self.eta).reciprocal(), self.share.into())
     }
 }

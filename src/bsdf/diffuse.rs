@@ -1,5 +1,6 @@
 //! Lambert's matt reflection: `f = albedo / pi`.
 
+use super::layers::Layers;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
 use crate::sampling;
 use octaray_core::math::Vector;
@@ -13,6 +14,14 @@ pub struct DiffuseLobe<S: Simd> {
     pub is_uniform: bool,
 }
 
+impl<S: Simd> DiffuseLobe<S> {
+    /// With no layer over it.
+    #[inline(always)]
+    pub fn bare(input: &BsdfInput<S>) -> Self {
+        Self { albedo: positive(input.material.diffuse).only(input.is_front), is_uniform: false }
+    }
+}
+
 impl<S: Simd> Lobe<S> for DiffuseLobe<S> {
     #[inline(always)]
     fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
@@ -20,8 +29,8 @@ impl<S: Simd> Lobe<S> for DiffuseLobe<S> {
     }
 
     #[inline(always)]
-    fn new(input: &BsdfInput<S>) -> Self {
-        Self { albedo: positive(input.material.diffuse).only(input.is_front), is_uniform: false }
+    fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self {
+        Self { albedo: Self::bare(input).albedo * layers.beneath_specular, is_uniform: false }
     }
 
     #[inline(always)]

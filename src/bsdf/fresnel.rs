@@ -4,11 +4,17 @@
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Simd};
 
-/// Schlick's approximation, from the reflectance when seen face on.
+/// In Schlick's approximation, how far the reflectance has gone from its value face on to that at a graze.
 #[inline(always)]
-pub fn schlick<S: Simd>(f0: Vector<S>, cosine: F32<S>) -> Vector<S> {
+pub fn grazing_share<S: Simd>(cosine: F32<S>) -> F32<S> {
     let rest = (-cosine + 1.0).clamp(0.0, 1.0);
-    (-f0 + 1.0).mul_add(rest * rest * rest * rest * rest, f0)
+    rest * rest * rest * rest * rest
+}
+
+/// Schlick's approximation, from those two.
+#[inline(always)]
+pub fn schlick<S: Simd>([f0, f90]: [Vector<S>; 2], cosine: F32<S>) -> Vector<S> {
+    (f90 - f0).mul_add(grazing_share(cosine), f0)
 }
 
 /// The share that is reflected, by Fresnel's equations, and the cosine of the rest's direction.

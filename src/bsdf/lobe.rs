@@ -1,7 +1,9 @@
 //! What every lobe of a BSDF provides.
 
+use super::albedo::AlbedoTable;
+use super::layers::Layers;
 use super::medium::MediumInterface;
-use crate::material::{MaterialParams, PbrParams};
+use crate::material::{Finish, MaterialParams, PbrParams};
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd};
@@ -27,6 +29,16 @@ pub struct BsdfInput<'a, S: Simd> {
     pub is_front: Mask<S>,
     /// What lies on either side, if the world has glass.
     pub interface: Option<&'a MediumInterface<S>>,
+    /// If the world has layers.
+    pub finish: Option<&'a Finish<S>>,
+    pub albedos: Albedos,
+}
+
+/// The tables that a world's materials need.
+#[derive(Clone, Copy, Default)]
+pub struct Albedos {
+    pub ggx: Option<&'static AlbedoTable>,
+    pub sheen: Option<&'static AlbedoTable>,
 }
 
 /// A direction that a lobe has chosen.
@@ -49,7 +61,7 @@ pub trait Lobe<S: Simd> {
     /// passes makes no other.
     fn may_be_present(input: &BsdfInput<S>) -> Mask<S>;
 
-    fn new(input: &BsdfInput<S>) -> Self;
+    fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self;
 
     /// Roughly its albedo, which sets how often it is sampled.
     fn weight(&self) -> F32<S>;
@@ -70,6 +82,21 @@ pub trait Lobe<S: Simd> {
     ) -> LobeSample<S>;
 }
 
+impl<S: Simd> ShadingFrame<S> {
+    /// With the normal turned just enough to face the viewer. A smooth mesh's or a normal map's may not, and
+    /// would then reflect nothing.
+    #[inline(always)]
+    pub fn in_view(self) -> Self {
+        let shortfall = -self.normal.dot(self.wo) + 1e-3;
+        Self {
+            normal: shortfall
+                .greater(0.0)
+                .select(self.wo.mul_add(shortfall, self.normal).unit(), self.normal),
+            ..self
+        }
+    }
+}
+
 impl<S: Simd> LobeSample<S> {
     /// A reflection in one of many directions.
     #[inline(always)]
@@ -84,12 +111,23 @@ impl<S: Simd> LobeSample<S> {
 }
 
 impl<S: Simd> BsdfInput<'_, S> {
-    /// The lanes where `specular` is the colour of a reflection. Glass has its own.
     #[inline(always)]
-    pub fn has_specular(&self) -> Mask<S> {
-        let is_clear_gltf =
-            self.material.is(Brdf::MetallicRoughness) & self.pbr.transmission.largest().greater(0.0);
-        self.is_front & !(self.material.is(Brdf::Glass) | is_clear_gltf)
+    pub fn is_layered(&self) -> Mask<S> {
+        self.material.is(Brdf::MetallicRoughness)
+    }
+
+    /// The lanes that have no inside.
+    #[inline(always)]
+    pub fn is_thin(&self) -> Mask<S> {
+        self.pbr.medium.equals(0)
+    }
+
+    #[inline(always)]
+    pub fn clearcoat_frame(&self) -> ShadingFrame<S> {
+        let Some(finish) = self.finish else { return self.frame };
+        let normal = finish.clearcoat_normal
+            * F32::splat(1.0).times_sign(finish.clearcoat_normal.dot(self.frame.normal));
+        ShadingFrame { normal, wo: self.frame.wo }.in_view()
     }
 
     #[inline(always)]

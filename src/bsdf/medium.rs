@@ -1,6 +1,9 @@
 //! Which glass a ray is inside, and what happens where it meets other glass.
 
-use octaray_core::simd::{F32, Mask, Simd, U32};
+use crate::material::Medium;
+use octaray_core::math::{Vector, each_axis};
+use octaray_core::simd::{F32, Mask, Simd, U32, set_bits};
+use std::f32::consts::LOG2_E;
 
 /// A stack of up to eight media, a byte each, innermost in the lowest. Zero is air.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +18,24 @@ pub struct MediumInterface<S: Simd> {
     pub beyond: MediumStack<S>,
 }
 
+#[inline(always)]
+fn numbered(media: &[Medium], number: u32) -> Option<&Medium> {
+    media.get((number as usize).wrapping_sub(1))
+}
+
+/// Beer's law, in the media with these `numbers`. `distance` is in the scene's own units.
+#[inline(always)]
+pub fn transmittance<S: Simd>(numbers: U32<S>, distance: F32<S>, media: &[Medium]) -> Vector<S> {
+    let mut absorption = Vector::<S>::default();
+    for lane in set_bits((!numbers.equals(0)).bits()) {
+        absorption.set_lane(
+            lane,
+            numbered(media, numbers[lane]).map_or([0.0; 3], |medium| medium.absorption).into(),
+        );
+    }
+    each_axis!(i => (absorption[i] * distance * -LOG2_E).exp2())
+}
+
 impl<S: Simd> MediumStack<S> {
     #[inline(always)]
     pub fn choose(mask: Mask<S>, yes: Self, no: Self) -> Self {
@@ -25,7 +46,7 @@ impl<S: Simd> MediumStack<S> {
     /// refraction and whether the ray leaves it. The ray passes straight from the first medium into
     /// the last.
     #[inline(always)]
-    pub fn meet_all(self, surfaces: &mut Vec<(u32, f32, bool)>, iors: &[f32]) -> MediumInterface<S> {
+    pub fn meet_all(self, surfaces: &mut Vec<(u32, f32, bool)>, media: &[Medium]) -> MediumInterface<S> {
         let mut whole = MediumInterface { eta: 1.0.into(), beyond: self };
         surfaces.sort_by_key(|&(_, _, leaves)| !leaves);
         while !surfaces.is_empty() {
@@ -36,16 +57,16 @@ impl<S: Simd> MediumStack<S> {
                 continue;
             }
             let leaves = Mask::from_bits(if leaves { S::ALL_LANES } else { 0 });
-            let next = whole.beyond.meet(medium.into(), ior.into(), leaves, iors);
+            let next = whole.beyond.meet(medium.into(), ior.into(), leaves, media);
             whole = MediumInterface { eta: whole.eta * next.eta, ..next };
         }
         whole
     }
 
-    /// Crosses the surface of a `medium` with this index of refraction. `iors` are those that
-    /// media are numbered in.
+    /// Crosses the surface of a `medium` with this index of refraction. Number 0 has no inside, and
+    /// changes nothing. `media` are those that the others are numbered in.
     #[inline(always)]
-    pub fn meet(self, medium: U32<S>, ior: F32<S>, leaves: Mask<S>, iors: &[f32]) -> MediumInterface<S> {
+    pub fn meet(self, medium: U32<S>, ior: F32<S>, leaves: Mask<S>, media: &[Medium]) -> MediumInterface<S> {
         let [inner, outer] = self.0;
         let pushed = Self([inner << 8 | medium, outer << 8 | inner >> 24]);
         let popped = Self([inner >> 8 | outer << 24, outer >> 8]);
@@ -55,11 +76,20 @@ impl<S: Simd> MediumStack<S> {
         let dug_out = Self([(popped.0[0] & !0xff) | (inner & 0xff), popped.0[1]]);
         let left = Self::choose(on_top, popped, Self::choose(buried, dug_out, self));
         let other = leaves.select(left.0[0], inner) & 0xff;
-        let other_ior =
-            F32::from_fn(|lane| iors.get((other[lane] as usize).wrapping_sub(1)).copied().unwrap_or(1.0));
+        let other_ior = F32::from_fn(|lane| numbered(media, other[lane]).map_or(1.0, |medium| medium.ior));
         let own_ior = (leaves & buried).select(other_ior, ior);
         let eta = leaves.select(other_ior, own_ior) / leaves.select(own_ior, other_ior);
-        MediumInterface { eta, beyond: Self::choose(leaves, left, pushed) }
+        let is_thin = medium.equals(0);
+        MediumInterface {
+            eta: is_thin.select(1.0.into(), eta),
+            beyond: Self::choose(is_thin, self, Self::choose(leaves, left, pushed)),
+        }
+    }
+
+    /// The share of light that crosses this `distance` of the innermost medium.
+    #[inline(always)]
+    pub fn transmittance(self, distance: F32<S>, media: &[Medium]) -> Vector<S> {
+        transmittance(self.0[0] & 0xff, distance, media)
     }
 }
 

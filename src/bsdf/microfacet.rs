@@ -3,6 +3,7 @@
 
 use super::fresnel::schlick;
 use super::ggx::Ggx;
+use super::layers::Layers;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
@@ -10,8 +11,8 @@ use octaray_core::simd::{F32, Mask, Simd};
 
 #[derive(Clone, Copy, Default)]
 pub struct MicrofacetLobe<S: Simd> {
-    /// The reflectance when seen face on.
-    f0: Vector<S>,
+    /// The reflectance face on, and at a graze.
+    fresnel: [Vector<S>; 2],
     ggx: Ggx<S>,
     weight: F32<S>,
 }
@@ -25,16 +26,16 @@ impl<S: Simd> Lobe<S> for MicrofacetLobe<S> {
     }
 
     #[inline(always)]
-    fn new(input: &BsdfInput<S>) -> Self {
-        let (f0, ShadingFrame { normal, wo }) = (positive(input.material.specular), input.frame);
+    fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self {
         // Facets reflect more than their colour says near the horizon, so they keep a fair share.
         let least = (positive(input.material.diffuse).largest() * 0.25).max(0.01);
-        let is_present = input.has_specular() & !input.material.is(Brdf::Phong) & !input.is_smooth();
-        Self {
-            f0,
-            ggx: Ggx::new(input.pbr.alpha),
-            weight: schlick(f0, normal.dot(wo)).largest().max(least).only(is_present),
-        }
+        Self::of(
+            &input.frame,
+            layers.specular.fresnel,
+            input.pbr.alpha,
+            least,
+            !input.is_smooth() & !layers.is_anisotropic,
+        )
     }
 
     #[inline(always)]
@@ -44,22 +45,38 @@ impl<S: Simd> Lobe<S> for MicrofacetLobe<S> {
 
     #[inline(always)]
     fn eval(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> Vector<S> {
-        let path = self.ggx.path(frame, wi, 1.0.into());
-        (schlick(self.f0, path.cosine) * path.value).only(self.reflects(frame, wi))
+        let path = self.ggx.reflection(frame, wi);
+        (schlick(self.fresnel, path.cosine) * self.ggx.reflected(frame.normal, wi, &path))
+            .only(self.reflects(frame, wi))
     }
 
     #[inline(always)]
     fn pdf(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> F32<S> {
-        self.ggx.path(frame, wi, 1.0.into()).pdf.only(self.reflects(frame, wi))
+        self.ggx.reflection(frame, wi).pdf.only(self.reflects(frame, wi))
     }
 
     #[inline(always)]
     fn sample(&self, frame: &ShadingFrame<S>, _: Mask<S>, _: F32<S>, point: [F32<S>; 2]) -> LobeSample<S> {
-        LobeSample::scattered((-frame.wo).reflect(self.ggx.sample_visible(frame, point)))
+        LobeSample::scattered(self.ggx.sample_reflection(frame, point))
     }
 }
 
 impl<S: Simd> MicrofacetLobe<S> {
+    /// In those of `lanes` that reflect anything, it has at least the weight `least`.
+    #[inline(always)]
+    pub fn of(
+        frame: &ShadingFrame<S>,
+        fresnel: [Vector<S>; 2],
+        alpha: F32<S>,
+        least: F32<S>,
+        lanes: Mask<S>,
+    ) -> Self {
+        let is_present = lanes & (fresnel[0] + fresnel[1]).largest().greater(0.0);
+        let weight =
+            schlick(fresnel, frame.normal.dot(frame.wo)).largest().min(1.0).max(least).only(is_present);
+        Self { fresnel, ggx: Ggx::new(alpha, frame.normal), weight }
+    }
+
     #[inline(always)]
     fn reflects(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> Mask<S> {
         self.weight.greater(0.0) & frame.normal.dot(wi).greater(0.0)

@@ -1,6 +1,7 @@
 //! Perfect reflection: a material's `mirror`, and microfacets that are all level.
 
 use super::fresnel::schlick;
+use super::layers::Layers;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
@@ -18,9 +19,9 @@ impl<S: Simd> Lobe<S> for MirrorLobe<S> {
     }
 
     #[inline(always)]
-    fn new(input: &BsdfInput<S>) -> Self {
-        let is_polished = input.has_specular() & !input.material.is(Brdf::Phong) & input.is_smooth();
-        let polish = schlick(positive(input.material.specular), input.frame.normal.dot(input.frame.wo));
+    fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self {
+        let is_polished = input.is_smooth() & !layers.is_anisotropic;
+        let polish = schlick(layers.specular.fresnel, input.frame.normal.dot(input.frame.wo));
         Self { reflectance: positive(input.pbr.mirror).only(input.is_front) + polish.only(is_polished) }
     }
 

@@ -2,20 +2,21 @@
 //! them all. A lobe that no lane of a packet has is skipped.
 
 use super::diffuse::DiffuseLobe;
+use super::layers::Layers;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame};
 use crate::scene::BounceSampling;
 use octaray_core::math::Vector;
-use octaray_core::simd::{F32, Mask, Simd};
+use octaray_core::simd::{F32, Mask, Simd, vectorized};
 use std::f32::consts::PI;
 
 /// Declares the lobes beside the diffuse one, and `each_lobe!`, which runs a block for each with its
 /// number.
 macro_rules! lobes {
-    ($($name:ident: $type:ident,)*) => {
+    ($($name:ident: $module:ident::$type:ident,)*) => {
         const LOBES: usize = [$(stringify!($name)),*].len();
 
         #[derive(Clone, Copy, Default)]
-        struct OtherLobes<S: Simd> { $($name: super::$name::$type<S>,)* }
+        struct OtherLobes<S: Simd> { $($name: super::$module::$type<S>,)* }
 
         macro_rules! each_lobe {
             ($lobes:expr, |$index:ident, $lobe:pat_param| $body:block) => {
@@ -28,26 +29,41 @@ macro_rules! lobes {
         }
 
         impl<S: Simd> OtherLobes<S> {
-            const ARE_GLOSSY: [bool; LOBES] = [$(super::$name::$type::<S>::IS_GLOSSY),*];
+            const ARE_GLOSSY: [bool; LOBES] = [$(super::$module::$type::<S>::IS_GLOSSY),*];
 
             #[inline(always)]
             fn may_be_present(input: &BsdfInput<S>) -> Mask<S> {
-                $(super::$name::$type::may_be_present(input))|*
+                $(super::$module::$type::may_be_present(input))|*
             }
 
+            /// Makes those that some lane has, and says which they are.
             #[inline(always)]
-            fn new(input: &BsdfInput<S>) -> Self {
-                Self { $($name: Lobe::new(input),)* }
+            fn set(&mut self, input: &BsdfInput<S>, layers: &Layers<S>) -> [bool; LOBES] {
+                [$({
+                    let lanes = super::$module::$type::may_be_present(input);
+                    lanes.any() && {
+                        let lobe = super::$module::$type::new(input, layers);
+                        let is_present = lobe.weight().greater(0.0).any();
+                        if is_present {
+                            self.$name = lobe;
+                        }
+                        is_present
+                    }
+                }),*]
             }
         }
     };
 }
 
 lobes! {
-    phong: PhongLobe,
-    microfacet: MicrofacetLobe,
-    mirror: MirrorLobe,
-    dielectric: DielectricLobe,
+    phong: phong::PhongLobe,
+    microfacet: microfacet::MicrofacetLobe,
+    mirror: mirror::MirrorLobe,
+    dielectric: dielectric::DielectricLobe,
+    thin_wall: folded::ThinWallLobe,
+    anisotropic: folded::AnisotropicLobe,
+    sheen: sheen::SheenLobe,
+    clearcoat: clearcoat::ClearcoatLobe,
 }
 
 /// How a packet's points scatter light.
@@ -79,44 +95,59 @@ impl<S: Simd> Bsdf<S> {
     #[inline(always)]
     pub fn set(&mut self, input: &BsdfInput<S>, sampling: BounceSampling) {
         self.frame = input.frame;
-        self.diffuse = DiffuseLobe { is_uniform: sampling == BounceSampling::Hemisphere, ..Lobe::new(input) };
+        self.diffuse =
+            DiffuseLobe { is_uniform: sampling == BounceSampling::Hemisphere, ..DiffuseLobe::bare(input) };
         self.is_diffuse = !OtherLobes::may_be_present(input).any();
-        if self.is_diffuse {
-            return;
+        if !self.is_diffuse {
+            self.set_others(input, sampling);
         }
-        self.others = OtherLobes::new(input);
-        self.diffuse_chance = self.diffuse.weight();
-        let mut total = self.diffuse_chance;
-        each_lobe!(self.others, |index, lobe| {
-            let weight = lobe.weight();
-            (self.has[index], self.chances[index], total) =
-                (weight.greater(0.0).any(), weight, total + weight);
-            if OtherLobes::<S>::ARE_GLOSSY[index] && sampling != BounceSampling::Brdf {
-                self.diffuse_chance += std::mem::take(&mut self.chances[index]);
+    }
+
+    #[inline(never)]
+    fn set_others(&mut self, input: &BsdfInput<S>, sampling: BounceSampling) {
+        vectorized!(S, {
+            let layers = Layers::new(input);
+            self.diffuse.albedo = DiffuseLobe::new(input, &layers).albedo;
+            self.has = self.others.set(input, &layers);
+            self.diffuse_chance = self.diffuse.weight();
+            let mut total = self.diffuse_chance;
+            each_lobe!(self.others, |index, lobe| {
+                let weight = if self.has[index] { lobe.weight() } else { F32::default() };
+                (self.chances[index], total) = (weight, total + weight);
+                if OtherLobes::<S>::ARE_GLOSSY[index] && sampling != BounceSampling::Brdf {
+                    self.diffuse_chance += std::mem::take(&mut self.chances[index]);
+                }
+            });
+            let scale = total.max(1e-30).reciprocal();
+            self.diffuse_chance *= scale;
+            for chance in &mut self.chances {
+                *chance *= scale;
             }
         });
-        let scale = total.max(1e-30).reciprocal();
-        self.diffuse_chance *= scale;
-        for chance in &mut self.chances {
-            *chance *= scale;
-        }
     }
 
     /// What [`Lobe::eval`] gives for all the lobes, and the pdf with which `sample` chooses `wi`.
     #[inline(always)]
     pub fn eval_and_pdf(&self, wi: Vector<S>) -> (Vector<S>, F32<S>) {
-        let (mut value, mut pdf) = (self.diffuse.eval(&self.frame, wi), self.diffuse.pdf(&self.frame, wi));
+        let (value, pdf) = (self.diffuse.eval(&self.frame, wi), self.diffuse.pdf(&self.frame, wi));
         if self.is_diffuse {
             return (value, pdf);
         }
-        pdf *= self.diffuse_chance;
-        each_lobe!(self.others, |index, lobe| {
-            if self.has[index] {
-                value += lobe.eval(&self.frame, wi);
-                pdf += lobe.pdf(&self.frame, wi) * self.chances[index];
-            }
+        let mut sums = (value, pdf * self.diffuse_chance);
+        self.add_others(&wi, &mut sums);
+        sums
+    }
+
+    #[inline(never)]
+    fn add_others(&self, wi: &Vector<S>, (value, pdf): &mut (Vector<S>, F32<S>)) {
+        vectorized!(S, {
+            each_lobe!(self.others, |index, lobe| {
+                if self.has[index] {
+                    let own = (lobe.eval(&self.frame, *wi), lobe.pdf(&self.frame, *wi));
+                    (*value, *pdf) = (*value + own.0, own.1.mul_add(self.chances[index], *pdf));
+                }
+            });
         });
-        (value, pdf)
     }
 
     /// `choice` picks the lobe, and `point` the direction in it.

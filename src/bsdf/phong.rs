@@ -2,6 +2,7 @@
 //! physically based rendering", 1994): `f = specular (s + 2) / (2 pi) cos^s`, where the cosine is
 //! with the mirror direction. `cos^s` integrates to `2 pi / (s + 1)` about it, which gives the pdf.
 
+use super::layers::Layers;
 use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
 use crate::sampling;
 use crate::scene::Brdf;
@@ -24,7 +25,7 @@ impl<S: Simd> Lobe<S> for PhongLobe<S> {
     }
 
     #[inline(always)]
-    fn new(input: &BsdfInput<S>) -> Self {
+    fn new(input: &BsdfInput<S>, _: &Layers<S>) -> Self {
         let colour = positive(input.material.specular).only(input.is_front & input.material.is(Brdf::Phong));
         Self { colour, exponent: input.material.shininess }
     }

@@ -5,6 +5,7 @@ use super::points::ShadingPoints;
 use super::queue::PathState;
 use super::wavefront::Wavefront;
 use crate::light::LightSample;
+use crate::material::{Finish, MaterialParams};
 use crate::scene::Shading;
 use glam::Vec4;
 use octaray_core::math::{RayPacket, Vector};
@@ -39,6 +40,15 @@ struct ClassicTerms<S: Simd> {
     is_glossy: bool,
 }
 
+/// A likeness of sheen, as a matt colour that brightens towards the outline, and of a coat, as more gloss.
+#[inline(always)]
+fn add_layers<S: Simd>(material: &mut MaterialParams<S>, Finish { layers, .. }: &Finish<S>, cosine: F32<S>) {
+    let rim = ((-cosine + 1.0) * (-cosine + 1.0)).mul_add(0.5, layers.sheen_alpha.sqrt() * 0.25);
+    material.diffuse += layers.sheen * rim;
+    material.ambient += layers.sheen * (rim * 0.15);
+    material.specular += layers.clearcoat * 0.04;
+}
+
 impl<S: Simd> ClassicShading<S> {
     /// Gives the wavefront's points the light that they have with no light source.
     pub fn begin(&mut self, wavefront: &mut Wavefront<S>, is_first_hit: bool) {
@@ -48,7 +58,14 @@ impl<S: Simd> ClassicShading<S> {
         self.terms.resize(self.terms.len().max(wavefront.point_count), ClassicTerms::default());
         vectorized!(S, {
             for (points, terms) in wavefront.points[..wavefront.point_count].iter_mut().zip(&mut self.terms) {
-                let ShadingPoints { packet, radiance, material, live, .. } = points;
+                let ShadingPoints { packet, radiance, material, live, hit, finish, .. } = points;
+                if uses.layers {
+                    add_layers(
+                        material,
+                        finish,
+                        hit.shading_normal.dot(wavefront.queue.packets()[*packet].direction).abs(),
+                    );
+                }
                 let paths = &wavefront.queue.paths[*packet];
                 *radiance = material.ambient + material.emission;
                 terms.dimness = dimness((*radiance * paths.throughput).largest() + paths.gathered);

@@ -104,8 +104,9 @@ impl<S: Simd> Wavefront<'_, S> {
                 count
             });
             if count > 0 {
-                self.counts.shadow +=
-                    (count + self.shadows.trace(self.world, &mut self.tracer, all, has_queries)) as u64;
+                self.counts.shadow += (count
+                    + self.shadows.trace(self.world, (&mut self.tracer, &self.textures), all, has_queries))
+                    as u64;
             }
         }
     }

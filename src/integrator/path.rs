@@ -6,11 +6,11 @@ use super::mis::Mis;
 use super::points::ShadingPoints;
 use super::queue::{PathHistory, PathState};
 use super::wavefront::{Wavefront, WavefrontIntegrator};
-use crate::bsdf::{Bsdf, BsdfInput, MediumStack, ShadingFrame};
+use crate::bsdf::{AlbedoTable, Albedos, Bsdf, BsdfInput, MediumStack, ShadingFrame};
 use crate::film::FilmTile;
 use crate::light::{Hits, LightSample, LightSampler};
 use crate::sampling::Dimension;
-use crate::scene::{Integrator, LightSampling, View, limits};
+use crate::scene::{Brdf, Integrator, LightSampling, View, limits};
 use octaray_core::math::{RayPacket, Vector};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
@@ -18,6 +18,7 @@ use octaray_core::simd::{F32, Mask, Simd, vectorized};
 pub struct PathIntegrator<S: Simd> {
     /// One for each packet of points.
     bsdfs: Vec<Bsdf<S>>,
+    albedos: Albedos,
 }
 
 /// The points' BSDFs, the share of the credit that light samples get, and the hits that take them.
@@ -46,7 +47,7 @@ impl<S: Simd> Reflectance<S> for WeightedBsdfs<'_, S> {
 impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
     fn advance(&mut self, wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>) {
         let (view, mis) = (wavefront.view, Mis::of(wavefront.view));
-        let lights = wavefront.world.light_sampler(view);
+        let lights = wavefront.world.light_sampler::<S>(view);
         wavefront.find_points();
         wavefront.record_aovs(film);
         wavefront.each_escape(
@@ -89,17 +90,24 @@ fn deposit<S: Simd>(film: &mut FilmTile<S>, paths: &PathState<S>, lanes: Mask<S>
 impl<S: Simd> PathIntegrator<S> {
     /// Takes the light that each surface gives off, and works out how it scatters.
     fn arrive(&mut self, wavefront: &mut Wavefront<S>, lights: &LightSampler, film: &mut FilmTile<S>) {
-        let (view, has_glass, mis) =
-            (wavefront.view, wavefront.world.materials.uses.glass, Mis::of(wavefront.view));
+        let (view, uses, mis) = (wavefront.view, wavefront.world.materials.uses, Mis::of(wavefront.view));
+        if uses.facets && self.albedos.ggx.is_none() {
+            self.albedos = Albedos {
+                ggx: Some(AlbedoTable::ggx::<S>()),
+                sheen: uses.layers.then(AlbedoTable::sheen::<S>),
+            };
+        }
         self.bsdfs.resize(self.bsdfs.len().max(wavefront.point_count), Bsdf::default());
         vectorized!(S, {
             for (points, bsdf) in wavefront.points[..wavefront.point_count].iter_mut().zip(&mut self.bsdfs) {
-                let ShadingPoints { packet, live, hit, radiance, material, pbr, from_behind, .. } = points;
+                let ShadingPoints { packet, live, hit, radiance, material, pbr, finish, from_behind, .. } =
+                    points;
                 let (rays, paths) = (&wavefront.queue.packets()[*packet], &wavefront.queue.paths[*packet]);
                 let PathHistory { depth, pdf, media, .. } = paths.history;
                 let is_first = *live & depth.at_most(0.0);
-                *radiance = material.emission;
-                let contested = *live & pdf.greater(0.0) & material.emission.largest().greater(0.0);
+                // An unlit surface shows, even in a mirror, but lights nothing.
+                *radiance = material.emission.only(!(material.is_unlit() & pdf.greater(0.0)));
+                let contested = *live & pdf.greater(0.0) & radiance.largest().greater(0.0);
                 if contested.any() {
                     *radiance *= mis.for_bounce(pdf, lights.pdf(rays, contested, depth));
                 }
@@ -108,17 +116,25 @@ impl<S: Simd> PathIntegrator<S> {
                     film.cover(0, paths.samples, is_first);
                 }
                 let (mut goes_on, interface) =
-                    (depth.less(max_depth(view)), wavefront.interfaces.get(*packet).filter(|_| has_glass));
+                    (depth.less(max_depth(view)), wavefront.interfaces.get(*packet).filter(|_| uses.glass));
                 if let Some(interface) = interface {
                     goes_on |= interface.is_absent(media);
                 }
                 *live &= goes_on;
                 let is_front = !*from_behind | material.is_two_sided();
-                let frame = ShadingFrame {
+                let mut frame = ShadingFrame {
                     normal: is_front.select(hit.shading_normal, -hit.shading_normal),
                     wo: -rays.direction,
                 };
-                bsdf.set(&BsdfInput { frame, material, pbr, is_front, interface }, view.bounce_sampling);
+                if uses.facets {
+                    frame.normal =
+                        material.is(Brdf::MetallicRoughness).select(frame.in_view().normal, frame.normal);
+                }
+                let (finish, albedos) = (uses.layers.then_some(&*finish), self.albedos);
+                bsdf.set(
+                    &BsdfInput { frame, material, pbr, is_front, interface, finish, albedos },
+                    view.bounce_sampling,
+                );
             }
         });
     }
@@ -126,9 +142,10 @@ impl<S: Simd> PathIntegrator<S> {
     /// Takes samples from each group of lights, and then from the environment.
     fn sample_lights(&self, wavefront: &mut Wavefront<S>, lights: &LightSampler) {
         let (view, mis) = (wavefront.view, Mis::of(wavefront.view));
-        let by_light = lights.has_targets || (wavefront.world.materials.uses.glass && lights.has_points);
-        let shadowing = if by_light { Shadowing::ByLight } else { Shadowing::Everything };
         for group in 0..lights.group_count() {
+            let by_light = lights.has_targets(group)
+                || (wavefront.world.materials.uses.glass && lights.has_points(group));
+            let shadowing = if by_light { Shadowing::ByLight } else { Shadowing::Everything };
             match lights.quad(group) {
                 Some(_) if mis.sampling == LightSampling::Off => {}
                 Some(quad) if view.integrator == Integrator::AnalyticDirect => vectorized!(S, {
@@ -154,7 +171,7 @@ impl<S: Simd> PathIntegrator<S> {
         if environment.is_sampled() || (view.integrator == Integrator::Direct && !environment.is_black()) {
             let environment = environment.clone();
             wavefront.add_light(
-                LightTask { samples: view.light_samples, shadowing, source: None },
+                LightTask { samples: view.light_samples, shadowing: Shadowing::Everything, source: None },
                 &WeightedBsdfs(&self.bsdfs, mis, Hits::All),
                 #[inline(always)]
                 |points, sampler| {

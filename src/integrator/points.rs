@@ -1,6 +1,6 @@
 //! Hits that are being shaded.
 
-use crate::material::{MaterialParams, PbrParams};
+use crate::material::{Finish, MaterialParams, PbrParams};
 use glam::Vec4;
 use octaray_core::math::Vector;
 use octaray_core::shape::SurfaceHit;
@@ -21,6 +21,7 @@ pub struct ShadingPoints<S: Simd> {
     /// Where the ray met the back of the surface, even one that was then turned to face it.
     pub from_behind: Mask<S>,
     pub pbr: PbrParams<S>,
+    pub finish: Finish<S>,
 }
 
 impl<S: Simd> ShadingPoints<S> {
@@ -33,6 +34,6 @@ impl<S: Simd> ShadingPoints<S> {
     /// The lanes that let some light through.
     #[inline(always)]
     pub fn is_clear(&self) -> Mask<S> {
-        self.pbr.transmission.largest().greater(0.0)
+        self.pbr.clearness.greater(0.0)
     }
 }

@@ -3,7 +3,7 @@
 use crate::bsdf::MediumStack;
 use crate::film::SampleIds;
 use crate::sampling::Sampler;
-use octaray_core::math::{BUNDLE_RAYS, DEAD, ENDLESS, MISS, RayPacket, Vector, bundle_packets};
+use octaray_core::math::{BUNDLE_RAYS, DEAD, ENDLESS, FROM_CAMERA, RayPacket, Vector, bundle_packets};
 use octaray_core::simd::{F32, Mask, Simd, U32};
 
 /// What each lane of a packet carries from one bounce to the next.
@@ -116,7 +116,7 @@ impl<S: Simd> RayQueue<S> {
         paths: &PathState<S>,
     ) {
         let index = self.length / S::LANES;
-        self.packets[index].aim(MISS.into(), origin, direction, ENDLESS.into(), live);
+        self.packets[index].aim(FROM_CAMERA.into(), origin, direction, ENDLESS.into(), live);
         let place = &mut self.paths[index];
         (place.throughput, place.gathered, place.samples) = (paths.throughput, paths.gathered, paths.samples);
         if self.carries_history {

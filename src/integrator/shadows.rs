@@ -2,10 +2,12 @@
 
 use super::points::ShadingPoints;
 use super::terminator::Terminator;
+use crate::bsdf::transmittance;
+use crate::texture::{TextureSite, TextureTable};
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
 use octaray_core::math::{DEAD, MISS, RayPacket, Vector, bundle_packets};
-use octaray_core::shape::SurfaceHit;
+use octaray_core::shape::{HitAttributes, SurfaceHit};
 use octaray_core::simd::{F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
 
 /// A shadow ray that has passed this many surfaces counts as blocked.
@@ -53,7 +55,7 @@ impl<S: Simd> ShadowRays<S> {
     pub fn trace(
         &mut self,
         world: &World,
-        tracer: &mut PacketTracer<S>,
+        (tracer, textures): (&mut PacketTracer<S>, &TextureTable),
         all: &mut [ShadingPoints<S>],
         has_queries: bool,
     ) -> usize {
@@ -64,7 +66,7 @@ impl<S: Simd> ShadowRays<S> {
         let hits = queries.iter().map(|query| &all[query.points].hit);
         let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, hits, packets) } else { 0 };
         if has_queries {
-            return detours + self.answer_queries(world, tracer, all);
+            return detours + self.answer_queries(world, (tracer, textures), all);
         }
         tracer.occlude(packets);
         vectorized!(S, {
@@ -78,7 +80,7 @@ impl<S: Simd> ShadowRays<S> {
     fn answer_queries(
         &mut self,
         world: &World,
-        tracer: &mut PacketTracer<S>,
+        (tracer, textures): (&mut PacketTracer<S>, &TextureTable),
         all: &mut [ShadingPoints<S>],
     ) -> usize {
         let (packets, queries) = (
@@ -91,6 +93,7 @@ impl<S: Simd> ShadowRays<S> {
                 (query.left, query.arrived) = (packet.far, Mask::default());
             }
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
+            let (mut material, mut pbr, mut finish) = Default::default();
             for _ in 0..MOST_LAYERS {
                 world.intersect_visible(tracer, packets);
                 let before = onward_rays;
@@ -103,13 +106,28 @@ impl<S: Simd> ShadowRays<S> {
                         (packet.far, query.left) = (DEAD.into(), DEAD.into());
                         continue;
                     }
-                    world.accel.surface_hit(packet, found | passes, &mut hit, None);
-                    let emission = materials.gather(hit.material).emission;
-                    let mut transmission = if materials.uses.glass {
-                        materials.gather_pbr(hit.material).transmission
-                    } else {
-                        Vector::default()
-                    };
+                    let (live, mut attributes) = (found | passes, HitAttributes::default());
+                    world.accel.surface_hit(
+                        packet,
+                        live,
+                        &mut hit,
+                        world.has_attributes.then_some(&mut attributes),
+                    );
+                    let site = TextureSite { live, attributes: &attributes, width: F32::default() };
+                    materials.describe((textures, &site), &mut hit, (&mut material, &mut pbr, &mut finish));
+                    let (emission, mut transmission) =
+                        (material.emission.only(!material.is_unlit()), pbr.transmission);
+                    if materials.uses.absorption {
+                        let (leaves, unit) = (
+                            hit.normal.dot(packet.direction).greater(0.0),
+                            world.accel.space.scale.recip() as f32,
+                        );
+                        transmission *= transmittance(
+                            pbr.medium.only(passes & leaves),
+                            packet.far.only(passes) * unit,
+                            &materials.media,
+                        );
+                    }
                     for junction in tracer.junctions.in_packet(index) {
                         junction.widen(&mut hit, &mut transmission);
                     }

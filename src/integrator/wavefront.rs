@@ -10,11 +10,13 @@ use crate::camera::RayGenerator;
 use crate::film::FilmTile;
 use crate::light::{Environment, LightRecord};
 use crate::scene::{Integrator, Pattern, View};
+use crate::texture::{TextureSite, TextureTable};
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
 use octaray_core::math::Vector;
 use octaray_core::shape::HitAttributes;
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
+use std::sync::Arc;
 
 /// A sixty-fourth of one step of an 8-bit channel.
 const FAINTEST_LIGHT: f32 = 1.0 / 16384.0;
@@ -33,6 +35,7 @@ pub struct Wavefront<'a, S: Simd> {
     pub view: &'a View,
     pub camera: RayGenerator,
     pub environment: Environment,
+    pub(super) textures: Arc<TextureTable>,
     pub tracer: PacketTracer<'a, S>,
     pub counts: RayCounts,
     pub queue: RayQueue<S>,
@@ -62,7 +65,8 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             view,
             camera: RayGenerator::new(view, &world.accel.space),
             environment,
-            tracer: PacketTracer::new(&world.accel),
+            textures: world.materials.textures(view.gamma),
+            tracer: world.tracer(),
             counts: RayCounts::default(),
             queue: RayQueue::new(has_history),
             next: RayQueue::new(has_history),
@@ -109,7 +113,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             let ([at_eye, growth], eye) =
                 (self.camera.footprint().map(|width| width * share), self.camera.eye());
             vectorized!(S, {
-                for ShadingPoints { packet, live, hit, material, pbr, .. } in &mut *all {
+                for ShadingPoints { packet, live, hit, material, pbr, finish, .. } in &mut *all {
                     let (packet, mut attributes) = (&packets[*packet], HitAttributes::default());
                     *live = packet.has_hit();
                     world.accel.surface_hit(
@@ -120,18 +124,8 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                     );
                     let width = (hit.position - eye).length().max(packet.far).mul_add(growth, at_eye);
                     let slant = hit.normal.dot(packet.direction).abs().max(1e-3).sqrt();
-                    let texels = world.materials.texels(
-                        hit.material,
-                        *live,
-                        &attributes,
-                        width / slant,
-                        self.view.gamma,
-                    );
-                    *material = world.materials.gather(hit.material);
-                    if uses.pbr {
-                        *pbr = world.materials.gather_pbr(hit.material);
-                    }
-                    material.apply_textures(uses.pbr.then_some(pbr), &texels, attributes.colour);
+                    let site = TextureSite { live: *live, attributes: &attributes, width: width / slant };
+                    world.materials.describe((&self.textures, &site), hit, (material, pbr, finish));
                 }
             });
         } else {
@@ -165,6 +159,22 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         if uses.glass {
             self.find_interfaces();
         }
+        if uses.absorption {
+            self.absorb();
+        }
+    }
+
+    /// Dims the paths by the glass that they have just come through.
+    fn absorb(&mut self) {
+        let (unit, (packets, all_paths)) = (self.world.accel.space.scale.recip() as f32, self.queue.parts());
+        vectorized!(S, {
+            for (packet, paths) in packets.iter().zip(all_paths) {
+                paths.throughput *= paths
+                    .history
+                    .media
+                    .transmittance(packet.far.only(packet.has_hit()) * unit, &self.world.materials.media);
+            }
+        });
     }
 
     fn find_interfaces(&mut self) {
@@ -175,15 +185,18 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             for ShadingPoints { packet, hit, pbr, from_behind, .. } in &mut self.points[..self.point_count] {
                 let (media, interface) =
                     (self.queue.paths[*packet].history.media, &mut self.interfaces[*packet]);
-                *interface = media.meet(pbr.medium, pbr.ior, *from_behind, &materials.iors);
+                *interface = media.meet(pbr.medium, pbr.ior, *from_behind, &materials.media);
                 for junction in junctions.in_packet(*packet) {
+                    let before = pbr.transmission.lane(junction.lane).max_element().max(f32::MIN_POSITIVE);
                     junction.widen(hit, &mut pbr.transmission);
+                    pbr.clearness[junction.lane] *=
+                        pbr.transmission.lane(junction.lane).max_element() / before;
                     surfaces.extend(junctions.layers(junction).iter().map(|layer| {
                         let glass = materials.pbr(layer.material);
                         (glass.medium, glass.ior, layer.is_exit)
                     }));
                     let (whole, lane) =
-                        (media.meet_all(&mut surfaces, &materials.iors), Mask::lane(junction.lane));
+                        (media.meet_all(&mut surfaces, &materials.media), Mask::lane(junction.lane));
                     lane.set(&mut interface.eta, whole.eta);
                     interface.beyond = MediumStack::choose(lane, whole.beyond, interface.beyond);
                 }

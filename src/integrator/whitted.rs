@@ -176,7 +176,7 @@ fn split<S: Simd>(wavefront: &mut Wavefront<S>, is_first: bool, max_depth: u32) 
                     ];
                 }
                 let clear = pbr.transmission;
-                let mirror = material.classic_mirror(pbr) + clear.largest() * reflected;
+                let mirror = material.classic_mirror(pbr) + pbr.clearness * reflected;
                 let is_absent = interface.is_absent(paths.history.media);
                 let depths =
                     [paths.history.depth + 1.0, paths.history.depth + F32::splat(1.0).only(!is_absent)];

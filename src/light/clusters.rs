@@ -39,7 +39,7 @@ impl LightRecord {
         match self.kind {
             kind::DISTANT => (position * DISTANT, 0.0),
             kind::SPHERE => (position, first.x),
-            kind::QUAD | kind::TRIANGLE => {
+            kind::QUAD | kind::TRIANGLE | kind::UNEVEN_TRIANGLE => {
                 let middle = (first + second) / if self.kind == kind::QUAD { 2.0 } else { 3.0 };
                 (
                     position + middle,

@@ -69,7 +69,7 @@ impl EnvironmentSource {
 
 fn decode(image: &Arc<Image>, gamma: f32, maps: &EnvironmentMaps) -> Arc<EnvironmentMap> {
     let mut maps = maps.lock().unwrap_or_else(PoisonError::into_inner);
-    maps.get(image, |map| map.gamma == gamma, || EnvironmentMap::new(image, gamma))
+    maps.get(image, (), |map| map.gamma == gamma, || EnvironmentMap::new(image, gamma))
 }
 
 impl Environment {

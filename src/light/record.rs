@@ -21,6 +21,8 @@ pub mod kind {
     pub const TRIANGLE: u32 = 4;
     /// Any other glowing shape: a ray is aimed at a sphere around it, and counts if it hits the shape.
     pub const SPHERE: u32 = 5;
+    /// A triangle whose glow has a texture or holes. A ray is aimed at a point of it, and counts likewise.
+    pub const UNEVEN_TRIANGLE: u32 = 6;
 }
 
 record! {
@@ -104,9 +106,9 @@ impl LightRecord {
         }
     }
 
-    pub fn triangle([a, b, c]: [Vec3; 3], colour: Vec3, order: u32) -> Self {
+    pub fn triangle([a, b, c]: [Vec3; 3], colour: Vec3, order: u32, is_even: bool) -> Self {
         Self {
-            kind: kind::TRIANGLE,
+            kind: if is_even { kind::TRIANGLE } else { kind::UNEVEN_TRIANGLE },
             position: a,
             first: b - a,
             second: c - a,
@@ -130,6 +132,11 @@ impl LightRecord {
 
     pub fn brightness(&self) -> f32 {
         self.colour.abs().max_element()
+    }
+
+    /// Whether its light is what a shadow ray finds on it.
+    pub fn is_target(&self) -> bool {
+        self.kind >= kind::SPHERE
     }
 
     pub fn has_area(&self) -> bool {
@@ -158,7 +165,7 @@ impl LightRecord {
             };
         }
         let facing = self.first.cross(self.second).dot(direction).abs();
-        distance * distance / (facing * if self.kind == kind::TRIANGLE { 0.5 } else { 1.0 }).max(1e-30)
+        distance * distance / (facing * if self.kind == kind::QUAD { 1.0 } else { 0.5 }).max(1e-30)
     }
 
     /// If it has no size: its position and 1, or its direction and 0.
@@ -205,7 +212,7 @@ impl<S: Simd> LightParams<S> {
                 let point = self.by_solid_angle(hit.position, point, &mut whole_angle);
                 position = first.mul_add(point[0], second.mul_add(point[1], position));
             }
-            kind::TRIANGLE => {
+            kind::TRIANGLE | kind::UNEVEN_TRIANGLE => {
                 let root = point[0].sqrt();
                 position = (second - first).mul_add(point[1], first).mul_add(root, position);
             }
@@ -229,6 +236,10 @@ impl<S: Simd> LightParams<S> {
             sample.pdf = solid_angle.max(1e-30).reciprocal();
             // The light's own plane is met less exactly at a slant.
             short *= (normal.length() / facing.abs() * 0.25).clamp(1.0, 1e4);
+            if kind == kind::UNEVEN_TRIANGLE {
+                (sample.colour, sample.target, short) =
+                    ((solid_angle * FRAC_1_PI).into(), self.order, -short);
+            }
         }
         (origin, LightSample { distance: (distance - short).max(1e-30), ..sample })
     }

@@ -13,6 +13,7 @@ struct LightGroup {
     lights: RecordTable<LightRecord>,
     clusters: LightClusters,
     hits: Hits,
+    has_targets: bool,
 }
 
 /// The hits along a path that take a light from a group.
@@ -52,7 +53,8 @@ impl LightGroup {
         for (index, light) in lights.iter_mut().enumerate() {
             light.chance = clusters.by_power.pmf(index);
         }
-        Self { lights: RecordTable::new(lights), clusters, hits }
+        let has_targets = lights.iter().any(LightRecord::is_target);
+        Self { lights: RecordTable::new(lights), clusters, hits, has_targets }
     }
 }
 
@@ -60,19 +62,13 @@ pub struct LightSampler {
     groups: Vec<LightGroup>,
     /// For each primitive that is a light, by its order: the group, and the place in it.
     shapes: Vec<(u32, usize, usize)>,
-    /// Whether any shadow ray has a shape to hit.
-    pub has_targets: bool,
-    /// Whether any light has no size.
-    pub has_points: bool,
     is_complete: bool,
 }
 
 impl LightSampler {
     /// `is_complete` says that no other shape glows. `size` is the scene's.
     pub fn new(lights: Vec<LightRecord>, is_complete: bool, grouping: Grouping, size: f32) -> Self {
-        let has_targets = lights.iter().any(|light| light.kind == kind::SPHERE);
         let (areas, points): (Vec<_>, Vec<_>) = lights.into_iter().partition(LightRecord::has_area);
-        let has_points = !points.is_empty();
         let (fading, steady) = points.into_iter().partition(|light| light.kind == kind::FADING);
         let mut groups = Vec::new();
         for lights in [steady, fading, areas].into_iter().filter(|lights| !lights.is_empty()) {
@@ -94,7 +90,7 @@ impl LightSampler {
             }
         }
         shapes.sort_unstable();
-        Self { groups, shapes, has_targets, has_points, is_complete }
+        Self { groups, shapes, is_complete }
     }
 
     /// False only for rays that cannot hit anything that glows.
@@ -111,6 +107,16 @@ impl LightSampler {
 
     pub fn group_count(&self) -> usize {
         self.groups.len()
+    }
+
+    /// Whether any of its shadow rays has a shape to hit.
+    pub fn has_targets(&self, group: usize) -> bool {
+        self.groups[group].has_targets
+    }
+
+    /// Whether its lights have no size.
+    pub fn has_points(&self, group: usize) -> bool {
+        !self.groups[group].lights[0].has_area()
     }
 
     pub fn hits(&self, group: usize) -> Hits {

@@ -1,6 +1,6 @@
-//! A material's parameters, and what textures do to them.
+//! A material's parameters.
 
-use crate::scene::{Brdf, Highlight, Material, TextureSlot};
+use crate::scene::{Brdf, Highlight, Material, MaterialExtras, TextureSlot};
 use glam::Vec3;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd, U32, record};
@@ -29,23 +29,86 @@ record! {
         /// GGX's.
         alpha: f32,
         metallic: f32,
+        /// The reflectance of the metal, seen face on, and that of the rest.
+        metal: Vec3,
+        dielectric: Vec3,
+        /// Scales the latter at every angle.
+        specular_factor: f32,
+        /// The share of the surface that is clear, whatever its tint.
+        clearness: f32,
     }
 }
 
+record! {
+    /// What lies over the base, and what tilts its normal. Gathered only if some material has any.
+    pub struct LayerRecord / LayerParams {
+        clearcoat: f32,
+        clearcoat_alpha: f32,
+        sheen: Vec3,
+        sheen_alpha: f32,
+        anisotropy: f32,
+        /// The cosine and sine of its rotation.
+        along_u: f32,
+        along_v: f32,
+        iridescence: f32,
+        film_ior: f32,
+        thinnest_film: f32,
+        film: f32,
+        normal_scale: f32,
+        clearcoat_normal_scale: f32,
+        bump_height: f32,
+    }
+}
+
+record! {
+    pub struct CoverageRecord / CoverageParams {
+        opacity: f32,
+        /// Negative if the opacity is a chance.
+        cutoff: f32,
+        texture: u32,
+    }
+}
+
+/// What fills a clear material.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Medium {
+    pub ior: f32,
+    pub absorption: [f32; 3],
+}
+
 /// The material's [`Brdf`] is in the bits from `BRDF` up.
-mod flag {
+pub(super) mod flag {
     pub const TWO_SIDED: u32 = 1;
     pub const PHONG_HIGHLIGHT: u32 = 2;
     pub const AMBIENT_IS_MEANT: u32 = 4;
     pub const DARK_BEHIND: u32 = 8;
     pub const AMBIENT_TEXTURE: u32 = 16;
     pub const HAS_MIRROR: u32 = 32;
+    pub const UNLIT: u32 = 64;
+    /// The base colour tints what passes through.
+    pub const TINTS: u32 = 128;
     pub const BRDF: u32 = 8;
+}
+
+/// Thin glass is glTF's model with nothing but its clear part.
+fn brdf_of(material: &Material) -> Brdf {
+    if material.brdf == Brdf::Glass && material.extras().thin_walled {
+        Brdf::MetallicRoughness
+    } else {
+        material.brdf
+    }
+}
+
+fn clearness_of(material: &Material) -> f32 {
+    if material.brdf == Brdf::MetallicRoughness { material.extras().clearness } else { 0.0 }
 }
 
 impl MaterialRecord {
     pub fn new(material: &Material) -> Self {
         let Material { ambient, mut diffuse, mut specular, shininess, emission, .. } = *material;
+        if material.extras().unlit {
+            return Self { emission: diffuse, flags: flag::UNLIT | flag::TWO_SIDED, ..Self::default() };
+        }
         match material.brdf {
             Brdf::Metal => {
                 (diffuse, specular) = (Vec3::ZERO, if specular == Vec3::ZERO { diffuse } else { specular })
@@ -60,16 +123,22 @@ impl MaterialRecord {
             (material.ambient_is_meant || has_ambient_texture, flag::AMBIENT_IS_MEANT),
             (has_ambient_texture, flag::AMBIENT_TEXTURE),
             (material.mirror.is_some(), flag::HAS_MIRROR),
+            (clearness_of(material) > 0.0, flag::TINTS),
         ];
         let flags: u32 = flags.into_iter().map(|(holds, bit)| bit * u32::from(holds)).sum();
         Self {
             ambient,
             diffuse,
             shininess,
-            flags: flags | (material.brdf as u32) << flag::BRDF,
+            flags: flags | (brdf_of(material) as u32) << flag::BRDF,
             specular,
             emission,
         }
+    }
+
+    /// What it lights other things with.
+    pub fn glow(&self) -> Vec3 {
+        if self.flags & flag::UNLIT == 0 { self.emission } else { Vec3::ZERO }
     }
 
     /// A quad light's: black, and giving off light from its front.
@@ -83,54 +152,86 @@ impl PbrRecord {
         material.mirror.is_some() || material.transmission.is_some() || material.brdf != Brdf::Phong
     }
 
-    pub fn transmission_of(material: &Material) -> Vec3 {
-        material.transmission.unwrap_or(Vec3::splat(f32::from(material.brdf == Brdf::Glass)))
+    fn transmission_of(material: &Material) -> Vec3 {
+        match clearness_of(material) {
+            _ if material.extras().unlit => Vec3::ZERO,
+            0.0 => material.transmission.unwrap_or(Vec3::splat(f32::from(material.brdf == Brdf::Glass))),
+            clearness => Vec3::splat(clearness),
+        }
     }
 
-    /// `iors` are those of the world's media.
-    pub fn new(material: &Material, iors: &[f32]) -> Self {
-        let ior = material.refractive_index;
+    pub fn is_clear(material: &Material) -> bool {
+        Self::transmission_of(material) != Vec3::ZERO
+    }
+
+    /// `media` are the world's, in order.
+    pub fn new(material: &Material, media: &[Medium]) -> Self {
+        let (extras, ior, transmission) =
+            (material.extras(), material.refractive_index, Self::transmission_of(material));
+        let number = |own| 1 + media.partition_point(|other| *other < own).min(media.len().max(1) - 1) as u32;
         Self {
             mirror: material.mirror.unwrap_or_default(),
-            transmission: Self::transmission_of(material),
+            transmission,
             ior,
-            medium: 1 + iors.partition_point(|&other| other < ior).min(iors.len().max(1) - 1) as u32,
+            medium: Medium::inside(material).map_or(0, number),
             alpha: material
                 .roughness
                 .unwrap_or(f32::from(matches!(material.brdf, Brdf::Ggx | Brdf::MetallicRoughness))),
-            metallic: material.metallic,
+            metallic: match material.brdf {
+                Brdf::Metal => 1.0,
+                Brdf::MetallicRoughness => material.metallic,
+                _ => 0.0,
+            },
+            metal: Vec3::ZERO,
+            dielectric: extras.specular_tint * ((ior - 1.0) / (ior + 1.0)).powi(2),
+            specular_factor: extras.specular_factor,
+            clearness: transmission.max_element().max(0.0),
+        }
+    }
+}
+
+impl Medium {
+    /// `None` if the material is opaque, or has no inside.
+    pub fn inside(material: &Material) -> Option<Self> {
+        let extras = material.extras();
+        (PbrRecord::is_clear(material) && !extras.thin_walled)
+            .then(|| Self { ior: material.refractive_index, absorption: extras.absorption.into() })
+    }
+}
+
+impl LayerRecord {
+    pub fn has_layers(material: &Material) -> bool {
+        let extras = material.extras();
+        material.brdf == Brdf::MetallicRoughness
+            && extras.clearcoat + extras.sheen.max_element() + extras.anisotropy + extras.iridescence > 0.0
+    }
+
+    pub fn new(material: &Material) -> Self {
+        let (own, none) = (material.extras(), MaterialExtras::default());
+        let layers = if Self::has_layers(material) && !own.unlit { own } else { &none };
+        let (along_v, along_u) = layers.anisotropy_rotation.sin_cos();
+        Self {
+            clearcoat: layers.clearcoat,
+            clearcoat_alpha: layers.clearcoat_roughness,
+            sheen: layers.sheen,
+            sheen_alpha: layers.sheen_roughness,
+            anisotropy: layers.anisotropy,
+            along_u,
+            along_v,
+            iridescence: layers.iridescence,
+            film_ior: layers.iridescence_ior,
+            thinnest_film: layers.iridescence_thickness[0],
+            film: layers.iridescence_thickness[1],
+            normal_scale: own.normal_scale[0],
+            clearcoat_normal_scale: own.normal_scale[1],
+            bump_height: own.bump_height,
         }
     }
 }
 
 impl<S: Simd> MaterialParams<S> {
-    /// Applies vertex colours, and the texel of each [`TextureSlot`], which is white if the slot is
-    /// empty. `pbr` is `None` if no material needs it.
     #[inline(always)]
-    pub fn apply_textures(
-        &mut self,
-        pbr: Option<&mut PbrParams<S>>,
-        texels: &[Vector<S>; TextureSlot::COUNT],
-        vertex_colour: Vector<S>,
-    ) {
-        let (colour, replaces_ambient) =
-            (texels[TextureSlot::BaseColour as usize] * vertex_colour, self.has(flag::AMBIENT_TEXTURE));
-        self.ambient = replaces_ambient
-            .select(texels[TextureSlot::Ambient as usize] * vertex_colour, self.ambient * colour);
-        self.diffuse *= colour;
-        let Some(pbr) = pbr else { return };
-        let [_, roughness, metallic] = texels[TextureSlot::MetallicRoughness as usize].0;
-        (pbr.alpha, pbr.metallic) = (pbr.alpha * roughness * roughness, pbr.metallic * metallic);
-        self.specular *= (self.is(Brdf::Metal) & !replaces_ambient).select(colour, 1.0.into());
-        // glTF's base colour is a metal's reflectance, and a dielectric's is 4%.
-        let is_gltf = self.is(Brdf::MetallicRoughness);
-        is_gltf.set(&mut self.specular, (self.diffuse - 0.04).mul_add(pbr.metallic, 0.04));
-        self.diffuse *=
-            is_gltf.select((-pbr.metallic + 1.0) * (-pbr.transmission.largest() + 1.0), 1.0.into());
-    }
-
-    #[inline(always)]
-    fn has(&self, bit: u32) -> Mask<S> {
+    pub(super) fn has(&self, bit: u32) -> Mask<S> {
         (self.flags & bit).equals(U32::splat(bit))
     }
 
@@ -142,6 +243,11 @@ impl<S: Simd> MaterialParams<S> {
     #[inline(always)]
     pub fn is_two_sided(&self) -> Mask<S> {
         self.has(flag::TWO_SIDED)
+    }
+
+    #[inline(always)]
+    pub fn is_unlit(&self) -> Mask<S> {
+        self.has(flag::UNLIT)
     }
 
     #[inline(always)]

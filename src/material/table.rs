@@ -1,13 +1,12 @@
 //! The materials of a world.
 
-use super::records::{MaterialParams, MaterialRecord, PbrParams, PbrRecord};
-use crate::scene::{Highlight, Material, TextureSlot};
-use crate::texture::{MipMap, PerImage, TextureIds, TextureTable};
+use super::records::{CoverageRecord, LayerRecord, MaterialParams, MaterialRecord, Medium, PbrRecord};
+use crate::scene::{Brdf, Highlight, Material, TextureSlot};
+use crate::texture::{MipMaps, TextureIds, TextureTable};
 use glam::Vec3;
-use octaray_core::math::Vector;
-use octaray_core::shape::HitAttributes;
-use octaray_core::simd::{F32, Mask, ROW_WIDTH, RecordTable, Simd, U32};
+use octaray_core::simd::{RecordTable, Simd, U32};
 use rayon::prelude::*;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What any material in the table uses. The rest costs nothing.
 #[derive(Clone, Copy, Default)]
@@ -16,18 +15,32 @@ pub struct MaterialFeatures {
     pub sides: bool,
     pub phong_highlights: bool,
     pub glass: bool,
+    pub absorption: bool,
     pub textures: bool,
-    /// Whether there are any [`PbrParams`].
+    /// Whether there are any `PbrParams`.
     pub pbr: bool,
+    /// Any lobe that needs a table of albedos.
+    pub facets: bool,
+    /// Any coat, sheen, film or anisotropy.
+    pub layers: bool,
+    pub anisotropy: bool,
+    /// Any normal or bump map.
+    pub bumps: bool,
 }
 
 pub struct MaterialTable {
     basic: RecordTable<MaterialRecord>,
-    pbr: RecordTable<PbrRecord>,
-    texture_ids: RecordTable<TextureIds>,
-    textures: TextureTable,
-    /// The indices of refraction in use, rising. A ray's media are numbered in this, from 1.
-    pub iors: Vec<f32>,
+    pub(super) pbr: RecordTable<PbrRecord>,
+    pub(super) layers: RecordTable<LayerRecord>,
+    pub(super) texture_ids: RecordTable<TextureIds>,
+    /// For the scene's own gamma, and for the last other one that was asked for.
+    pub(super) textures: Arc<TextureTable>,
+    other_textures: Mutex<Arc<TextureTable>>,
+    /// What each material lets through, and its opacity. Each is empty if none needs it.
+    pub(super) gaps: Vec<u8>,
+    pub(super) coverage: RecordTable<CoverageRecord>,
+    /// Those in use, in order. A ray's media are numbered in this, from 1.
+    pub media: Vec<Medium>,
     pub uses: MaterialFeatures,
 }
 
@@ -44,46 +57,83 @@ fn tabulate<T: bytemuck::Pod + Send>(
 }
 
 impl MaterialTable {
-    /// Each of `quad_lights` adds a material, after the others, that gives off that radiance.
-    pub fn new(materials: &[Material], quad_lights: &[Vec3], mip_maps: &mut PerImage<MipMap>) -> Self {
-        let (mut uses, mut iors) =
+    /// Each of `quad_lights` adds a material, after the others, that gives off that radiance. `gamma` is the scene's.
+    pub fn new(materials: &[Material], quad_lights: &[Vec3], (gamma, mip_maps): (f32, &mut MipMaps)) -> Self {
+        let (mut uses, mut media) =
             (MaterialFeatures { sides: !quad_lights.is_empty(), ..Default::default() }, Vec::new());
-        let (mut textures, mut texture_ids) = (TextureTable::default(), Vec::new());
+        let (mut textures, mut texture_ids) = (TextureTable::new(gamma), Vec::new());
         for (index, material) in materials.iter().enumerate() {
             uses.gloss |= material.specular != Vec3::ZERO;
             uses.sides |= material.two_sided;
             uses.phong_highlights |= material.highlight == Highlight::Phong;
-            uses.pbr |= PbrRecord::is_needed_for(material);
-            iors.extend(
-                (PbrRecord::transmission_of(material) != Vec3::ZERO).then_some(material.refractive_index),
-            );
+            if PbrRecord::is_needed_for(material) {
+                (uses.pbr, uses.glass) = (true, uses.glass | PbrRecord::is_clear(material));
+                uses.facets |= matches!(material.brdf, Brdf::Metal | Brdf::MetallicRoughness)
+                    || material.extras().thin_walled;
+                media.extend(Medium::inside(material));
+            }
+            if let Some(extras) = &material.extras {
+                uses.layers |= LayerRecord::has_layers(material);
+                uses.anisotropy |= extras.anisotropy > 0.0;
+            }
             if let Some(own) = &material.textures {
                 texture_ids.resize(materials.len() + quad_lights.len(), TextureIds::default());
                 texture_ids[index] = textures.add(own, mip_maps);
+                uses.textures |= own.iter().next().is_some();
+                uses.bumps |= [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Bump]
+                    .iter()
+                    .any(|&slot| own[slot].is_some());
             }
         }
-        (uses.glass, uses.textures) = (!iors.is_empty(), !textures.is_empty());
-        iors.sort_by(f32::total_cmp);
-        iors.dedup();
+        media.sort_by(|a, b| a.partial_cmp(b).expect("validated"));
+        media.dedup();
         // A byte numbers them. Past that, glass inside glass sees a near neighbour's index.
-        let iors: Vec<f32> = iors.iter().copied().step_by(iors.len().div_ceil(255).max(1)).collect();
+        let media: Vec<_> = media.iter().copied().step_by(media.len().div_ceil(255).max(1)).collect();
+        uses.absorption = media.iter().any(|medium| medium.absorption != [0.0; 3]);
 
         let basic = tabulate(
             materials,
             MaterialRecord::new,
             quad_lights.iter().copied().map(MaterialRecord::of_light),
         );
-        let pbr = |material: &Material| PbrRecord::new(material, &iors);
-        let pbr =
-            uses.pbr.then(|| tabulate(materials, pbr, quad_lights.iter().map(|_| pbr(&Material::default()))));
+        let plain = || quad_lights.iter().map(|_| Material::default());
+        let pbr = |material: &Material| PbrRecord::new(material, &media);
+        let pbr = uses.pbr.then(|| tabulate(materials, pbr, plain().map(|material| pbr(&material))));
+        let layers = (uses.layers || uses.bumps).then(|| {
+            tabulate(materials, LayerRecord::new, plain().map(|material| LayerRecord::new(&material)))
+        });
+        let textures = Arc::new(textures);
         Self {
             basic,
             pbr: pbr.unwrap_or_default(),
+            layers: layers.unwrap_or_default(),
             texture_ids: RecordTable::new(texture_ids),
+            other_textures: textures.clone().into(),
             textures,
-            iors,
+            gaps: Vec::new(),
+            coverage: RecordTable::default(),
+            media,
             uses,
         }
+    }
+
+    /// Its textures, for the scene's own gamma.
+    pub fn own_textures(&self) -> &TextureTable {
+        &self.textures
+    }
+
+    /// Its textures, decoded for a view with this gamma. They are made on the pool, with no lock held.
+    pub fn textures(&self, gamma: f32) -> Arc<TextureTable> {
+        if self.textures.suits(gamma) {
+            return self.textures.clone();
+        }
+        let kept = || self.other_textures.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut other = kept().clone();
+        if !other.suits(gamma) {
+            other = Arc::new(self.textures.with_gamma(gamma));
+            *kept() = other.clone();
+        }
+        other
     }
 
     /// The most light that any surface gives off.
@@ -92,8 +142,15 @@ impl MaterialTable {
         self.basic.par_iter().with_min_len(1 << 16).map(glow).reduce(|| 0.0, f32::max)
     }
 
+    /// What it lights other things with, before any texture.
     pub fn emission(&self, id: u32) -> Vec3 {
-        self.basic.get(id as usize).map_or(Vec3::ZERO, |record| record.emission)
+        self.basic.get(id as usize).map_or(Vec3::ZERO, MaterialRecord::glow)
+    }
+
+    /// Whether its glow differs from place to place.
+    pub fn glows_unevenly(&self, id: u32) -> bool {
+        self.texture_ids.get(id as usize).is_some_and(|ids| ids[TextureSlot::Emission as usize] != 0)
+            || self.has_holes(id)
     }
 
     /// Only for a table that has glass.
@@ -104,31 +161,5 @@ impl MaterialTable {
     #[inline(always)]
     pub fn gather<S: Simd>(&self, ids: U32<S>) -> MaterialParams<S> {
         MaterialParams::gather(&self.basic, ids)
-    }
-
-    /// The texel of each slot. `width` is that of a sample on the surface, and `gamma` the view's.
-    #[inline(always)]
-    pub fn texels<S: Simd>(
-        &self,
-        ids: U32<S>,
-        live: Mask<S>,
-        attributes: &HitAttributes<S>,
-        width: F32<S>,
-        gamma: f32,
-    ) -> [Vector<S>; TextureSlot::COUNT] {
-        let mut texels = [Vector::from(1.0); TextureSlot::COUNT];
-        if self.uses.textures {
-            let rows = self.texture_ids.gather::<S, { TextureSlot::COUNT.div_ceil(ROW_WIDTH) }>(ids);
-            for (texel, texture) in texels.iter_mut().zip(rows.as_flattened()) {
-                *texel = self.textures.look_up(texture.to_bits(), live, attributes, width, gamma);
-            }
-        }
-        texels
-    }
-
-    /// Only for a table that `uses.pbr`.
-    #[inline(always)]
-    pub fn gather_pbr<S: Simd>(&self, ids: U32<S>) -> PbrParams<S> {
-        PbrParams::gather(&self.pbr, ids)
     }
 }

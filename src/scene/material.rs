@@ -122,6 +122,14 @@ impl Material {
         Arc::make_mut(self.extras.get_or_insert_default())
     }
 
+    /// If it needs UVs, the distance after which what it makes of them repeats.
+    pub(crate) fn uv_period(&self) -> Option<f64> {
+        self.textures
+            .as_ref()
+            .and_then(|textures| textures.period())
+            .or((self.extras().anisotropy > 0.0).then_some(1.0))
+    }
+
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
         let optional = self.mirror.unwrap_or_default().abs() + self.transmission.unwrap_or_default().abs();
         let total =

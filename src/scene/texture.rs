@@ -69,6 +69,11 @@ pub enum Channel {
 
 impl TextureSlot {
     pub(crate) const COUNT: usize = Self::IridescenceThickness as usize + 1;
+
+    /// Whether the slot with this number takes a direction, whose texels have no curve.
+    pub(crate) fn is_direction(slot: usize) -> bool {
+        (Self::Normal as usize..=Self::Anisotropy as usize).contains(&slot)
+    }
 }
 
 /// A material's textures, indexed by [`TextureSlot`].
@@ -116,11 +121,11 @@ pub enum TextureSource {
 /// How an image's values stand for light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ColourSpace {
-    /// Encoded with the `gamma` of whatever view shows it, so that it looks like its file.
+    /// Encoded with the `gamma` of whatever view shows it, so that it looks like its file. In a slot
+    /// that takes no colour it is linear.
     #[default]
     View,
-    /// With no curve, which suits data such as roughness. As in every colour space, floats are
-    /// clamped to 0..1 and stored in 8 bits.
+    /// With no curve, which suits data such as roughness. A float image is always linear.
     Linear,
     /// Encoded with the sRGB curve.
     Srgb,

@@ -1,10 +1,11 @@
 //! Filters images (Williams, "Pyramidal parametrics", 1983).
 
+use super::per_image::PerImage;
+use super::texels::{Decoding, Texels};
 use crate::image::Image;
 use crate::scene::{Filter, Wrap};
-use octaray_core::math::{Vector, each_axis};
+use octaray_core::math::Vector;
 use octaray_core::simd::{F32, RecordTable, Simd, U32, record};
-use rayon::prelude::*;
 
 record! {
     pub struct MipLevel / MipLevels {
@@ -15,43 +16,36 @@ record! {
     }
 }
 
-/// An image at every halving of its size.
+/// An image at every halving of its size, or at its own alone.
 pub struct MipMap {
-    /// Red in the lowest byte.
-    texels: Vec<u32>,
+    texels: Texels,
     levels: RecordTable<MipLevel>,
     coarsest: f32,
 }
 
+/// Those made so far, by their decoding and whether they have every level.
+pub type MipMaps = PerImage<MipMap, (Decoding, bool)>;
+
 impl MipMap {
-    pub fn new(image: &Image) -> Self {
-        let [mut width, mut height] = image.size().map(|side| side as usize);
-        let bytes = image.to_bytes();
-        let pixels = bytes.par_chunks(image.channels()).with_min_len(1 << 14);
-        let mut texels = Vec::with_capacity(width * height * 4 / 3 + 64);
-        texels.par_extend(pixels.map(|pixel| u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0])));
-        let (mut levels, mut first) = (Vec::new(), 0);
-        loop {
-            levels.push(MipLevel { width: width as f32, height: height as f32, first: first as u32 });
-            if width * height == 1 {
-                let coarsest = (levels.len() - 1) as f32;
-                return Self { texels, levels: RecordTable::new(levels), coarsest };
-            }
-            let ([columns, rows], above) = ([width, height].map(|side| side.div_ceil(2)), &texels[first..]);
-            let halved = (0..columns * rows).into_par_iter().with_min_len(1 << 14).map(|index| {
-                let (x, y) = (index % columns * width / columns, index / columns * height / rows);
-                let four = [(0, 0), (1, 0), (0, 1), (1, 1)];
-                let four = four.map(|(right, down)| {
-                    above[(y + down).min(height - 1) * width + (x + right).min(width - 1)]
-                });
-                [0xff_00ff, 0xff00].map(|mask| {
-                    (four.iter().map(|texel| texel & mask).sum::<u32>() + (0x02_0202 & mask)) >> 2 & mask
-                })
-            });
-            let halved: Vec<u32> = halved.map(|[red_and_blue, green]| red_and_blue | green).collect();
-            (width, height, first) = (columns, rows, texels.len());
-            texels.extend(halved);
+    pub fn new(image: &Image, decoding: Decoding, has_every_level: bool) -> Self {
+        let next = |&size: &[usize; 2]| {
+            (has_every_level && size != [1, 1]).then(|| size.map(|side| side.div_ceil(2)))
+        };
+        let sizes: Vec<_> =
+            std::iter::successors(Some(image.size().map(|side| side as usize)), next).collect();
+        let (mut levels, mut count) = (Vec::new(), 0);
+        for &[width, height] in &sizes {
+            levels.push(MipLevel { width: width as f32, height: height as f32, first: count as u32 });
+            count += width * height;
         }
+        let mut texels = Texels::new(image, decoding, count);
+        sizes.windows(2).for_each(|pair| texels.halve([pair[0], pair[1]]));
+        Self { texels, coarsest: (levels.len() - 1) as f32, levels: RecordTable::new(levels) }
+    }
+
+    /// The width of a texel, in UV.
+    pub fn texel_width(&self) -> f32 {
+        (self.levels[0].width * self.levels[0].height).sqrt().recip()
     }
 
     /// `width` is that of a sample, in UV.
@@ -65,7 +59,7 @@ impl MipMap {
     ) -> Vector<S> {
         // Rows run downwards. Where the image repeats, adding 1 would only round.
         let point = [u, if wrap[1] == Wrap::Repeat { -v } else { -v + 1.0 }];
-        let texels = width * (self.levels[0].width * self.levels[0].height).sqrt();
+        let texels = width * self.texel_width().recip();
         let coarsest = if filter == Filter::Trilinear { self.coarsest } else { 0.0 };
         let level = texels.clamp(1.0, 1e9).log2().clamp(0.0, coarsest);
         let (share, sharp) = (level - level.floor(), self.in_level(level.floor(), point, wrap, filter));
@@ -88,12 +82,10 @@ impl MipMap {
         for (row, row_share) in neighbours(y, height, wrap[1], filter) {
             for (column, column_share) in neighbours(x, width, wrap[0], filter) {
                 let places = first + row * width.to_integer() + column;
-                let texels = U32::<S>::from_fn(|lane| self.texels[places[lane] as usize]);
-                let colour = each_axis!(i => (texels >> (8 * i as u32) & 0xff).to_float());
-                sum = colour.mul_add(row_share * column_share, sum);
+                sum = self.texels.fetch(places).mul_add(row_share * column_share, sum);
             }
         }
-        sum * (1.0 / 255.0)
+        sum * self.texels.unit().recip()
     }
 }
 

@@ -4,7 +4,8 @@ mod mip_map;
 mod patterns;
 mod per_image;
 mod table;
+mod texels;
 
-pub use mip_map::{MipMap, neighbours};
+pub use mip_map::{MipMaps, neighbours};
 pub use per_image::PerImage;
-pub use table::{TextureIds, TextureTable};
+pub use table::{TextureIds, TextureSite, TextureTable};

@@ -1,11 +1,14 @@
 //! The textures of a world.
 
-use super::mip_map::MipMap;
+use super::mip_map::{MipMap, MipMaps};
 use super::patterns::{checker, mandelbrot};
-use super::per_image::PerImage;
-use crate::scene::{ColourSpace, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap};
-use glam::Vec3;
-use octaray_core::math::{Vector, each_axis};
+use super::texels::Decoding;
+use crate::image::Image;
+use crate::scene::{
+    Channel, ColourSpace, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap,
+};
+use glam::{Affine2, Vec3};
+use octaray_core::math::Vector;
 use octaray_core::shape::{HitAttributes, Uv};
 use octaray_core::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
 use std::collections::HashMap;
@@ -14,85 +17,206 @@ use std::sync::Arc;
 /// For each slot, its texture's number in the table from 1, or 0 for none.
 pub type TextureIds = [u32; TextureSlot::COUNT];
 
-#[derive(Default)]
+/// The least step in UV over which a pattern's slope is taken.
+const PATTERN_STEP: f32 = 1.0 / 512.0;
+
+#[derive(Clone, Default)]
 pub struct TextureTable {
-    textures: Vec<(PreparedTexture, UvSet)>,
+    textures: Vec<PreparedTexture>,
     /// By the address of a material's textures.
     ids: HashMap<usize, TextureIds>,
+    /// The view's, which some images are decoded with.
+    gamma: f32,
 }
 
-enum PreparedTexture {
-    Image { mip_map: Arc<MipMap>, colour_space: ColourSpace, wrap: [Wrap; 2], filter: Filter },
+/// Where a packet looks its textures up.
+pub struct TextureSite<'a, S: Simd> {
+    pub live: Mask<S>,
+    pub attributes: &'a HitAttributes<S>,
+    /// Of a sample, on the surface.
+    pub width: F32<S>,
+}
+
+#[derive(Clone)]
+struct PreparedTexture {
+    pattern: Pattern,
+    uv_set: UvSet,
+    transform: Option<Affine2>,
+    reading: Reading,
+}
+
+/// What a slot takes from its texture.
+#[derive(Clone, Copy)]
+enum Reading {
+    Colour,
+    /// One channel, in all three.
+    Number(usize),
+    /// How fast that channel rises along u and along v.
+    Slope(usize),
+}
+
+#[derive(Clone)]
+enum Pattern {
+    /// `encoded` is the image, if its colours depend on the view's gamma.
+    Image {
+        mip_map: Arc<MipMap>,
+        encoded: Option<Arc<Image>>,
+        wrap: [Wrap; 2],
+        filter: Filter,
+    },
     Checker(f32, [Vec3; 2]),
     Mandelbrot(u32),
 }
 
+fn mip_map(image: &Arc<Image>, decoding: Decoding, filter: Filter, mip_maps: &mut MipMaps) -> Arc<MipMap> {
+    let has_every_level = filter == Filter::Trilinear;
+    mip_maps.get(
+        image,
+        (decoding, has_every_level),
+        |_| true,
+        || MipMap::new(image, decoding, has_every_level),
+    )
+}
+
 impl TextureTable {
-    pub fn is_empty(&self) -> bool {
-        self.textures.is_empty()
+    pub fn new(gamma: f32) -> Self {
+        Self { gamma, ..Self::default() }
     }
 
     /// Adds a material's textures, unless another material has shared them already.
-    pub fn add(&mut self, textures: &Arc<Textures>, mip_maps: &mut PerImage<MipMap>) -> TextureIds {
-        let mut add = |&Texture { ref source, colour_space, wrap, filter, uv_set, .. }: &Texture| {
-            let prepared = match *source {
-                TextureSource::Image(ref image) => {
-                    let mip_map = mip_maps.get(image, |_| true, || MipMap::new(image));
-                    PreparedTexture::Image { mip_map, colour_space, wrap, filter }
-                }
-                TextureSource::Checker { count, colours } => PreparedTexture::Checker(count, colours),
-                TextureSource::Mandelbrot { iterations } => PreparedTexture::Mandelbrot(iterations),
-            };
-            self.textures.push((prepared, uv_set));
-            self.textures.len() as u32
-        };
-        let ids = self.ids.entry(Arc::as_ptr(textures).addr());
-        *ids.or_insert_with(|| textures.slots().each_ref().map(|slot| slot.as_ref().map_or(0, &mut add)))
+    pub fn add(&mut self, textures: &Arc<Textures>, mip_maps: &mut MipMaps) -> TextureIds {
+        *self.ids.entry(Arc::as_ptr(textures).addr()).or_insert_with(|| {
+            std::array::from_fn(|slot| {
+                let Some(texture) = &textures.slots()[slot] else { return 0 };
+                self.textures.push(PreparedTexture::new(texture, slot, self.gamma, mip_maps));
+                self.textures.len() as u32
+            })
+        })
     }
 
-    /// The colour of each live lane's texture, and white where it has none. `width` is that of a
-    /// sample on the surface, and `gamma` the view's.
-    #[inline(always)]
-    pub fn look_up<S: Simd>(
-        &self,
-        ids: U32<S>,
-        live: Mask<S>,
-        attributes: &HitAttributes<S>,
-        width: F32<S>,
-        gamma: f32,
-    ) -> Vector<S> {
-        let (mut colour, mut left) = (Vector::from(1.0), (live & !ids.equals(0)).bits());
-        while let Some(lane) = set_bits(left).next() {
-            let ((texture, uv_set), same) = (&self.textures[ids[lane] as usize - 1], ids.equals(ids[lane]));
-            (same & live).set(&mut colour, texture.colour(&attributes.uvs[*uv_set as usize], width, gamma));
-            left &= !same.bits();
+    /// Whether it serves a view with this gamma.
+    pub fn suits(&self, gamma: f32) -> bool {
+        let is_encoded =
+            |texture: &PreparedTexture| matches!(texture.pattern, Pattern::Image { encoded: Some(_), .. });
+        self.gamma == gamma || !self.textures.iter().any(is_encoded)
+    }
+
+    pub fn with_gamma(&self, gamma: f32) -> Self {
+        let (mut table, mut mip_maps) = (Self { gamma, ..self.clone() }, MipMaps::default());
+        for texture in &mut table.textures {
+            if let Pattern::Image { mip_map: made, encoded: Some(image), filter, .. } = &mut texture.pattern {
+                *made = mip_map(image, Decoding::Power(gamma.to_bits()), *filter, &mut mip_maps);
+            }
         }
-        colour
+        table
     }
-}
 
-impl PreparedTexture {
+    /// What each live lane's texture gives, and ones where it has none.
     #[inline(never)]
-    fn colour<S: Simd>(&self, &Uv { u, v, scale }: &Uv<S>, width: F32<S>, gamma: f32) -> Vector<S> {
+    pub fn look_up<S: Simd>(&self, ids: &U32<S>, site: &TextureSite<S>, found: &mut Vector<S>) {
         vectorized!(S, {
-            match *self {
-                Self::Image { ref mip_map, colour_space, wrap, filter } => {
-                    let encoded = mip_map.look_up([u, v], scale * width, wrap, filter);
-                    match colour_space {
-                        ColourSpace::View if gamma != 1.0 => each_axis!(i => encoded[i].power(gamma.into())),
-                        ColourSpace::View | ColourSpace::Linear => encoded,
-                        ColourSpace::Srgb => each_axis!(i => from_srgb(encoded[i])),
-                    }
-                }
-                Self::Checker(count, colours) => checker(u, v, count, colours),
-                Self::Mandelbrot(iterations) => mandelbrot(u, v, iterations),
+            let mut left = (site.live & !ids.equals(0)).bits();
+            *found = 1.0.into();
+            while let Some(lane) = set_bits(left).next() {
+                let (texture, same) = (&self.textures[ids[lane] as usize - 1], ids.equals(ids[lane]));
+                (same & site.live).set(found, texture.read(site));
+                left &= !same.bits();
             }
         })
     }
 }
 
-/// IEC 61966-2-1.
-#[inline(always)]
-fn from_srgb<S: Simd>(encoded: F32<S>) -> F32<S> {
-    encoded.at_most(0.04045).select(encoded / 12.92, ((encoded + 0.055) / 1.055).power(2.4.into()))
+impl PreparedTexture {
+    fn new(texture: &Texture, slot: usize, gamma: f32, mip_maps: &mut MipMaps) -> Self {
+        let &Texture { ref source, colour_space, wrap, mut filter, uv_set, transform, channel } = texture;
+        let is_number = slot >= TextureSlot::Bump as usize;
+        let (takes_alpha, is_colour) =
+            (is_number && channel == Channel::Alpha, !is_number && !TextureSlot::is_direction(slot));
+        // A ray has no width while it looks for holes.
+        if slot == TextureSlot::Opacity as usize && filter == Filter::Trilinear {
+            filter = Filter::Bilinear;
+        }
+        let pattern = match *source {
+            TextureSource::Image(ref image) => {
+                let is_encoded = colour_space == ColourSpace::View && is_colour;
+                let decoding = match colour_space {
+                    _ if takes_alpha => Decoding::Alpha,
+                    _ if is_encoded => Decoding::Power(gamma.to_bits()),
+                    ColourSpace::Srgb => Decoding::Srgb,
+                    ColourSpace::View | ColourSpace::Linear => Decoding::LINEAR,
+                };
+                Pattern::Image {
+                    mip_map: mip_map(image, decoding, filter, mip_maps),
+                    encoded: is_encoded.then(|| image.clone()),
+                    wrap,
+                    filter,
+                }
+            }
+            _ if takes_alpha => Pattern::Checker(1.0, [Vec3::ONE; 2]),
+            TextureSource::Checker { count, colours } => Pattern::Checker(count, colours),
+            TextureSource::Mandelbrot { iterations } => Pattern::Mandelbrot(iterations),
+        };
+        let reading = match channel as usize % 3 {
+            channel if slot == TextureSlot::Bump as usize => Reading::Slope(channel),
+            channel if is_number => Reading::Number(channel),
+            _ => Reading::Colour,
+        };
+        Self {
+            pattern,
+            uv_set,
+            transform: Some(transform).filter(|&transform| transform != Affine2::IDENTITY),
+            reading,
+        }
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, site: &TextureSite<S>) -> Vector<S> {
+        let Uv { u, v, scale } = site.attributes.uvs[self.uv_set as usize];
+        let (width, mut colour) = (scale * site.width, Vector::default());
+        self.colour(&[u, v, width], &mut colour);
+        match self.reading {
+            Reading::Colour => colour,
+            Reading::Number(channel) => colour[channel].into(),
+            Reading::Slope(channel) => {
+                let least = if let Pattern::Image { mip_map, .. } = &self.pattern {
+                    mip_map.texel_width()
+                } else {
+                    PATTERN_STEP
+                };
+                let (step, mut slopes, mut further) =
+                    (width.max(least / self.stretch()), Vector::default(), colour);
+                for (axis, point) in [[u + step, v, width], [u, v + step, width]].iter().enumerate() {
+                    self.colour(point, &mut further);
+                    slopes[axis] = (further[channel] - colour[channel]) / step;
+                }
+                slopes
+            }
+        }
+    }
+
+    /// How much its transform lengthens UVs.
+    #[inline(always)]
+    fn stretch(&self) -> f32 {
+        self.transform.map_or(1.0, |transform| transform.matrix2.determinant().abs().sqrt().max(1e-20))
+    }
+
+    #[inline(never)]
+    fn colour<S: Simd>(&self, &[u, v, width]: &[F32<S>; 3], colour: &mut Vector<S>) {
+        vectorized!(S, {
+            let mut point = [u, v];
+            if let Some(Affine2 { matrix2, translation }) = self.transform {
+                for axis in 0..2 {
+                    point[axis] =
+                        u.mul_add(matrix2.x_axis[axis], v.mul_add(matrix2.y_axis[axis], translation[axis]));
+                }
+            }
+            *colour = match self.pattern {
+                Pattern::Image { ref mip_map, wrap, filter, .. } => {
+                    mip_map.look_up(point, width * self.stretch(), wrap, filter)
+                }
+                Pattern::Checker(count, colours) => checker(point[0], point[1], count, colours),
+                Pattern::Mandelbrot(iterations) => mandelbrot(point[0], point[1], iterations),
+            };
+        })
+    }
 }

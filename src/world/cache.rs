@@ -3,7 +3,7 @@
 use super::tables::World;
 use crate::light::EnvironmentMaps;
 use crate::scene::Scene;
-use crate::texture::{MipMap, PerImage};
+use crate::texture::MipMaps;
 use octaray_core::accel::SoupCache;
 use octaray_core::{Backend, InvalidScene};
 use std::sync::PoisonError;
@@ -14,7 +14,7 @@ use std::sync::PoisonError;
 pub struct WorldCache {
     backend: Backend,
     soups: SoupCache,
-    mip_maps: PerImage<MipMap>,
+    mip_maps: MipMaps,
     maps: EnvironmentMaps,
 }
 

@@ -3,8 +3,12 @@
 use crate::light::{Grouping, LightRecord, LightSampler};
 use crate::material::MaterialTable;
 use crate::scene::{Integrator, View};
+use crate::texture::TextureSite;
 use glam::Vec3;
 use octaray_core::accel::{Extent, PrimitiveExtent};
+use octaray_core::math::{RayPacket, Vector};
+use octaray_core::shape::{HitAttributes, SurfaceHit};
+use octaray_core::simd::{F32, Mask, Simd, U32, vectorized};
 use octaray_core::{Accel, Geometry};
 use std::sync::OnceLock;
 
@@ -33,7 +37,7 @@ impl Emitters {
     }
 
     /// Chooses among `lights` and, for the path tracer, every shape that glows.
-    pub fn sampler(
+    pub fn sampler<S: Simd>(
         &self,
         view: &View,
         accel: &Accel,
@@ -55,10 +59,17 @@ impl Emitters {
                     &self.brightest_materials,
                 );
                 lights.extend(glowing.into_iter().filter_map(
-                    |PrimitiveExtent { order, material, extent }| {
+                    |PrimitiveExtent { order, material, primitive, extent }| {
                         let colour = materials.emission(material);
                         match extent {
-                            Extent::Triangle(corners) => Some(LightRecord::triangle(corners, colour, order)),
+                            Extent::Triangle(corners) if materials.glows_unevenly(material) => {
+                                let colour = mean_glow::<S>(accel, materials, primitive, corners);
+                                is_complete &= colour != Vec3::ZERO;
+                                Some(LightRecord::triangle(corners, colour, order, false))
+                            }
+                            Extent::Triangle(corners) => {
+                                Some(LightRecord::triangle(corners, colour, order, true))
+                            }
                             Extent::Sphere(centre, radius) => {
                                 is_complete &= radius < LARGEST_SIZE;
                                 (radius < LARGEST_SIZE)
@@ -77,4 +88,33 @@ impl Emitters {
             )
         })
     }
+}
+
+/// Roughly a triangle's mean emission, from a packet of wide samples. It only guides how often the triangle
+/// is aimed at: one that seems dark is left for bounces to find.
+fn mean_glow<S: Simd>(
+    accel: &Accel,
+    materials: &MaterialTable,
+    primitive: u32,
+    [a, b, c]: [Vec3; 3],
+) -> Vec3 {
+    vectorized!(S, {
+        let (numbers, mut packet, live) =
+            (U32::<S>::lane_numbers().to_float() + 0.5, RayPacket::<S>::idle(), !Mask::default());
+        let (reach, turn) =
+            ((numbers / S::LANES as f32).sqrt(), numbers * 0.618_034 - (numbers * 0.618_034).floor());
+        (packet.origin, packet.far, packet.primitive) =
+            (Vector::from(c - b).mul_add(turn, b - a).mul_add(reach, a), F32::default(), primitive.into());
+        let (mut hit, mut attributes) = (SurfaceHit::default(), HitAttributes::default());
+        accel.surface_hit(&packet, live, &mut hit, Some(&mut attributes));
+        let width = ((b - a).cross(c - a).length() / S::LANES as f32).sqrt().into();
+        let (site, (mut material, mut pbr, mut finish)) =
+            (TextureSite { live, attributes: &attributes, width }, Default::default());
+        materials.describe(
+            (materials.own_textures(), &site),
+            &mut hit,
+            (&mut material, &mut pbr, &mut finish),
+        );
+        (0..S::LANES).map(|lane| material.emission.lane(lane)).sum::<Vec3>() / S::LANES as f32
+    })
 }

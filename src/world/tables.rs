@@ -4,7 +4,7 @@ use super::emitters::Emitters;
 use crate::light::{EnvironmentMaps, EnvironmentSource, LightRecord, LightSampler};
 use crate::material::MaterialTable;
 use crate::scene::{Camera, Light, Scene, View, limits};
-use crate::texture::{MipMap, PerImage};
+use crate::texture::MipMaps;
 use octaray_core::accel::{BuildOptions, PacketTracer, Quad, SoupCache, Viewpoint};
 use octaray_core::math::RayPacket;
 use octaray_core::simd::Simd;
@@ -19,6 +19,7 @@ pub struct World {
     pub(crate) environment: EnvironmentSource,
     /// Whether any shape has a texture or vertex colours.
     pub(crate) has_attributes: bool,
+    /// Whether any shading normal differs from its surface's.
     pub(crate) has_smooth_meshes: bool,
     /// The most light that any surface gives off.
     pub(crate) brightest_material: f32,
@@ -38,7 +39,7 @@ impl World {
 
     /// The same, for a job of roughly this many rays in all.
     pub(crate) fn for_rays(scene: &Scene, backend: Backend, rays: Option<f64>) -> Result<Self, InvalidScene> {
-        Self::build(scene, backend, rays, None, &mut PerImage::default(), &EnvironmentMaps::default())
+        Self::build(scene, backend, rays, None, &mut MipMaps::default(), &EnvironmentMaps::default())
     }
 
     /// The back end that traces this world.
@@ -56,6 +57,13 @@ impl World {
         self.accel.effort(rays, occlusion)
     }
 
+    /// One that lets rays through the materials' gaps.
+    pub(crate) fn tracer<S: Simd>(&self) -> PacketTracer<'_, S> {
+        let mut tracer = PacketTracer::new(&self.accel);
+        tracer.filter = self.materials.filter();
+        tracer
+    }
+
     /// Finds each live ray's closest hit or, where glass touches something, the surface that shows.
     pub(crate) fn intersect_visible<S: Simd>(
         &self,
@@ -69,8 +77,8 @@ impl World {
         }
     }
 
-    pub(crate) fn light_sampler(&self, view: &View) -> &LightSampler {
-        self.emitters.sampler(view, &self.accel, &self.materials, &self.lights)
+    pub(crate) fn light_sampler<S: Simd>(&self, view: &View) -> &LightSampler {
+        self.emitters.sampler::<S>(view, &self.accel, &self.materials, &self.lights)
     }
 
     pub(super) fn build(
@@ -78,7 +86,7 @@ impl World {
         backend: Backend,
         rays: Option<f64>,
         cache: Option<&SoupCache>,
-        mip_maps: &mut PerImage<MipMap>,
+        mip_maps: &mut MipMaps,
         maps: &EnvironmentMaps,
     ) -> Result<Self, InvalidScene> {
         scene.lights.iter().try_for_each(Light::validate)?;
@@ -94,7 +102,7 @@ impl World {
                 radiances.push(colour);
             }
         }
-        let period = |material: u32| described[material as usize].textures.as_ref()?.period();
+        let period = |material: u32| described[material as usize].uv_period();
         let options = BuildOptions {
             viewpoint: Some(Viewpoint {
                 eye: camera.from,
@@ -103,14 +111,16 @@ impl World {
             }),
             reach: Bounds::of(scene.lights.iter().filter_map(Light::position)).reach(),
             quads: &quads,
-            textures: described.iter().any(|material| material.textures.is_some()).then_some(&period),
+            textures: described.iter().any(|material| material.uv_period().is_some()).then_some(&period),
             cache,
             rays,
         };
-        let (accel, materials) = rayon::join(
+        let (accel, mut materials) = rayon::join(
             || Accel::build(geometry, backend, &options),
-            || MaterialTable::new(described, &radiances, mip_maps),
+            || MaterialTable::new(described, &radiances, (scene.view.gamma, mip_maps)),
         );
+
+        materials.find_gaps(described, geometry);
 
         let mut lights: Vec<_> =
             scene.lights.iter().map(|light| LightRecord::new(light, &accel.space)).collect();
@@ -122,8 +132,10 @@ impl World {
         Ok(Self {
             environment: EnvironmentSource::new(&scene.background, maps),
             has_attributes: materials.uses.textures
+                || materials.uses.anisotropy
                 || geometry.meshes.iter().any(|mesh| !mesh.colours.values.is_empty()),
-            has_smooth_meshes: geometry.meshes.iter().any(|mesh| !mesh.normals.values.is_empty()),
+            has_smooth_meshes: materials.uses.bumps
+                || geometry.meshes.iter().any(|mesh| !mesh.normals.values.is_empty()),
             brightest_material: materials.brightest(),
             emitters: Emitters::new(geometry, &materials),
             accel,

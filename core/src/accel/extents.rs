@@ -17,6 +17,8 @@ pub struct PrimitiveExtent {
     /// Its place in the order of declaration.
     pub order: u32,
     pub material: u32,
+    /// What a hit on it is called, unless it is an instance.
+    pub primitive: u32,
     pub extent: Extent,
 }
 
@@ -35,6 +37,7 @@ impl Accel {
                     found.extend(extent(shapes, leaf, lane).map(|extent| PrimitiveExtent {
                         order,
                         material,
+                        primitive: shapes.kind.primitive(leaf.first + lane),
                         extent,
                     }));
                 }
@@ -46,7 +49,12 @@ impl Accel {
                 (instances.header(leaf.first), instances.record(leaf.first)[BLAS].to_bits());
             let material = if paint == MISS { own_materials[blas as usize] } else { paint };
             let extent = Extent::Sphere(low.midpoint(high), low.distance(high) / 2.0);
-            found.extend(wanted(material).then_some(PrimitiveExtent { order, material, extent }));
+            found.extend(wanted(material).then_some(PrimitiveExtent {
+                order,
+                material,
+                primitive: MISS,
+                extent,
+            }));
         }
         found
     }

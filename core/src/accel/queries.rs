@@ -5,6 +5,7 @@ use super::structure::Accel;
 use super::tlas::{InstanceRays, TlasIntersector};
 use crate::bvh::{PacketBits, PacketBoxes, Shadows, ShaftTraversal, Traverser, Visits};
 use crate::math::{MISS, Query, RayPacket};
+use crate::shape::HitFilter;
 use crate::simd::{Simd, vectorized};
 use glam::Vec4;
 
@@ -13,6 +14,8 @@ pub struct PacketTracer<'a, S: Simd> {
     pub accel: &'a Accel,
     /// Those that the last [`PacketTracer::intersect_visible`] found.
     pub junctions: Junctions<S>,
+    /// What rays pass through. The operands of a combination are always whole.
+    pub filter: Option<HitFilter<'a, S>>,
     traverser: Traverser,
     inside: InstanceRays<S>,
     shafts: ShaftTraversal<S>,
@@ -37,6 +40,7 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
         Self {
             accel,
             junctions: Junctions::default(),
+            filter: None,
             traverser: Traverser::default(),
             inside: InstanceRays::default(),
             shafts: ShaftTraversal::default(),
@@ -80,7 +84,8 @@ impl<'a, S: Simd> PacketTracer<'a, S> {
 }
 
 fn trace<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], query: Query) {
-    let PacketTracer { accel, traverser, inside, .. } = tracer;
+    let PacketTracer { accel, traverser, inside, filter, .. } = tracer;
+    let filter = filter.filter(|filter| filter.has_holes || query != Query::Occluded);
     if query != Query::Occluded {
         vectorized!(S, {
             for packet in &mut *packets {
@@ -96,13 +101,13 @@ fn trace<S: Simd>(tracer: &mut PacketTracer<S>, packets: &mut [RayPacket<S>], qu
     }
     traverser.prepare(packets, accel.scope);
     for shapes in &accel.root.shapes {
-        shapes.trace(traverser, packets, query);
+        shapes.trace(traverser, packets, query, filter);
     }
     if let Some(instances) = &accel.instances {
         inside.count_like(traverser);
         traverser.traverse(
             &instances.tree,
-            &mut TlasIntersector { instances, blases: &accel.blases, query, inside },
+            &mut TlasIntersector { instances, blases: &accel.blases, query, filter, inside },
             packets,
         );
         inside.report_to(traverser);
@@ -118,7 +123,7 @@ fn judge_shadows<S: Simd>(
     boxes: &PacketBoxes,
     wanted: PacketBits,
 ) -> Shadows {
-    let (PacketTracer { accel, shafts, .. }, mut shadows) = (tracer, Shadows::default());
+    let (PacketTracer { accel, shafts, .. }, mut shadows) = (&mut *tracer, Shadows::default());
     vectorized!(S, {
         shafts.aim(boxes, light);
         for shapes in &accel.root.shapes {
@@ -128,6 +133,9 @@ fn judge_shadows<S: Simd>(
             shafts.run(&instances.tree, boxes, wanted, None, &mut shadows);
         }
     });
+    if tracer.filter.is_some_and(|filter| filter.has_holes) {
+        return Shadows { blocked: 0, unsure: shadows.unsure | shadows.blocked };
+    }
     shadows
 }
 

@@ -130,8 +130,10 @@ impl<'a> SoupSources<'a> {
                 ItemKind::Instance { .. } => continue,
                 ItemKind::Faces(mesh) => {
                     let (mesh, is_textured) = (&*geometry.meshes[mesh as usize], period.is_some());
-                    let is_plain =
-                        mesh.normals.values.is_empty() && mesh.colours.values.is_empty() && !is_textured;
+                    let is_plain = mesh.normals.values.is_empty()
+                        && mesh.colours.values.is_empty()
+                        && mesh.opacities.values.is_empty()
+                        && !is_textured;
                     let attributes = (!is_plain).then_some(1 + detailed_faces);
                     detailed_faces += if is_plain { 0 } else { item.range.len() as u32 };
                     (ShapeKind::Triangle, Pool::Faces { mesh, attributes, is_textured })

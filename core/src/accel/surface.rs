@@ -152,6 +152,15 @@ impl Accel {
                     #[inline(always)]
                     |uv| uv.scale *= stretch,
                 );
+                // The record maps only gradients outwards, so the tangents go by way of their duals.
+                let [u, v] = inner_attributes.tangents;
+                let sign = F32::splat(1.0).times_sign(u.cross(v).dot(inner.normal));
+                let across = [
+                    local.gradient(v.cross(inner.normal) * sign),
+                    local.gradient(inner.normal.cross(u) * sign),
+                ];
+                let sign = F32::splat(1.0).times_sign(across[0].cross(across[1]).dot(normal));
+                inner_attributes.tangents = [across[1].cross(normal) * sign, normal.cross(across[0]) * sign];
                 placed.set(attributes, inner_attributes);
             }
         });

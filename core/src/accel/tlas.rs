@@ -8,9 +8,10 @@ use crate::bvh::{
     packet_flags,
 };
 use crate::math::{
-    BUNDLE_RAYS, DEAD, ENDLESS, HitId, MISS, Query, RayPacket, Vector, bundle_packets, packet_bits,
+    BUNDLE_RAYS, DEAD, ENDLESS, FROM_CAMERA, HitId, MISS, Query, RayPacket, Vector, bundle_packets,
+    packet_bits,
 };
-use crate::shape::{Broadcast, Crossings, HEADER, LocalSpace, Soup, Values};
+use crate::shape::{Broadcast, Crossings, HEADER, HitFilter, LocalSpace, Soup, Values};
 use crate::simd::{F32, LaneBits, Mask, Simd, U32, set_bits, vectorized};
 
 /// Where an instance's record has its BLAS's number.
@@ -52,6 +53,7 @@ pub struct TlasIntersector<'a, S: Simd> {
     pub instances: &'a Soup,
     pub blases: &'a [Blas],
     pub query: Query,
+    pub filter: Option<HitFilter<'a, S>>,
     pub inside: &'a mut InstanceRays<S>,
 }
 
@@ -84,7 +86,7 @@ impl<S: Simd> InstanceRays<S> {
         packet: usize,
         local: LocalSpace<impl Values<S>>,
         [origin, direction]: [Vector<S>; 2],
-        far: F32<S>,
+        (far, source): (F32<S>, U32<S>),
         live: Mask<S>,
     ) {
         let direction = local.vector(direction);
@@ -93,7 +95,7 @@ impl<S: Simd> InstanceRays<S> {
         // A little further, so that a hit that ties with the present one is still found.
         let far = (far * stretch * 1.000_001).min(ENDLESS);
         rays.aim(
-            MISS.into(),
+            source.equals(FROM_CAMERA).select(source, MISS.into()),
             local.vector(local.offset(origin)),
             direction * stretch.reciprocal(),
             far,
@@ -115,16 +117,23 @@ impl<S: Simd> InstanceRays<S> {
                 self.packets[index].far = DEAD.into();
                 continue;
             }
+            let mut source = U32::default();
             let (mut rays, mut far, mut slots) =
                 ([Vector::default(); 2], F32::default(), U32::splat(members[0].instance));
             for (lane, &InstanceRay { instance, ray, .. }) in (0..S::LANES).zip(members) {
                 let (packet, from) = (&packets[ray as usize / S::LANES], ray as usize % S::LANES);
                 rays[0].set_lane(lane, packet.origin.lane(from));
                 rays[1].set_lane(lane, packet.direction.lane(from));
-                (far[lane], slots[lane]) = (packet.far[from], instance);
+                (far[lane], source[lane], slots[lane]) = (packet.far[from], packet.source[from], instance);
             }
             let records = instances.gather::<S, 2>(slots);
-            self.enter(index, LocalSpace(&records.as_flattened()[HEADER..]), rays, far, far.greater(0.0));
+            self.enter(
+                index,
+                LocalSpace(&records.as_flattened()[HEADER..]),
+                rays,
+                (far, source),
+                far.greater(0.0),
+            );
         }
         bundles
     }
@@ -142,7 +151,7 @@ impl<S: Simd> InstanceRays<S> {
         vectorized!(S, {
             let bundles = self.enter_each(instances, group, packets);
             if blas.csg.is_some() {
-                self.trace(blas, bundles, Query::Nearest, &|_| 0);
+                self.trace(blas, bundles, (Query::Nearest, None), &|_| 0);
                 for (index, members) in group.chunks(S::LANES).enumerate() {
                     let ((hit, distance), rays) = (self.hits(index, Query::Nearest), &self.packets[index]);
                     for lane in set_bits(hit.bits()) {
@@ -174,7 +183,13 @@ impl<S: Simd> InstanceRays<S> {
 
     /// `outer_ray` says which ray outside each one inside is.
     #[inline(never)]
-    fn trace(&mut self, blas: &Blas, bundles: usize, query: Query, outer_ray: &dyn Fn(usize) -> usize) {
+    fn trace(
+        &mut self,
+        blas: &Blas,
+        bundles: usize,
+        (query, filter): (Query, Option<HitFilter<S>>),
+        outer_ray: &dyn Fn(usize) -> usize,
+    ) {
         let (traverser, packets) =
             (&mut self.traverser, &mut self.packets[..bundles * bundle_packets::<S>()]);
         let notes_crowds = query == Query::NearestOfCrowd;
@@ -192,7 +207,7 @@ impl<S: Simd> InstanceRays<S> {
             );
         } else {
             traverser.prepare(packets, blas.scope);
-            blas.shapes.iter().for_each(|shapes| shapes.trace(traverser, packets, query));
+            blas.shapes.iter().for_each(|shapes| shapes.trace(traverser, packets, query, filter));
             if notes_crowds {
                 vectorized!(S, packets.iter_mut().for_each(RayPacket::end_crowding));
             }
@@ -220,7 +235,7 @@ impl<S: Simd> TlasIntersector<'_, S> {
         vectorized!(S, {
             let bundles = inside.enter_each(instances, group, packets);
             let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
-            inside.trace(&self.blases[group[0].blas as usize], bundles, query, &outer_ray);
+            inside.trace(&self.blases[group[0].blas as usize], bundles, (query, self.filter), &outer_ray);
             for (index, members) in group.chunks(S::LANES).enumerate() {
                 let (hit, distance) = inside.hits(index, query);
                 for lane in set_bits(hit.bits()) {
@@ -258,8 +273,8 @@ impl<S: Simd> TlasIntersector<'_, S> {
         inside.make_room(bundles);
         vectorized!(S, {
             for (inner, outer) in set_bits(chosen).enumerate() {
-                let RayPacket { origin, direction, far, .. } = packets[outer];
-                inside.enter(inner, local, [origin, direction], far, Mask::from_bits(lanes(outer)));
+                let RayPacket { origin, direction, far, source, .. } = packets[outer];
+                inside.enter(inner, local, [origin, direction], (far, source), Mask::from_bits(lanes(outer)));
             }
             for packet in &mut inside.packets[count..bundles * bundle_packets::<S>()] {
                 packet.far = DEAD.into();
@@ -267,7 +282,12 @@ impl<S: Simd> TlasIntersector<'_, S> {
             let outer_ray = |ray: usize| {
                 first_ray + set_bits(chosen).nth(ray / S::LANES).unwrap_or(0) * S::LANES + ray % S::LANES
             };
-            inside.trace(&self.blases[record[BLAS].to_bits() as usize], bundles, query, &outer_ray);
+            inside.trace(
+                &self.blases[record[BLAS].to_bits() as usize],
+                bundles,
+                (query, self.filter),
+                &outer_ray,
+            );
             for (inner, outer) in set_bits(chosen).enumerate() {
                 let ((hit, distance), packet, rays) =
                     (inside.hits(inner, query), &mut packets[outer], &inside.packets[inner]);

@@ -20,6 +20,8 @@ pub const ENDLESS: f32 = 1e30;
 pub const DEAD: f32 = -1.0;
 /// The `primitive` of a ray that has hit nothing.
 pub const MISS: u32 = u32::MAX;
+/// The `source` of a ray that sees through the backs of single-sided surfaces.
+pub const FROM_CAMERA: u32 = MISS - 1;
 
 /// Half the spacing of single-precision numbers near 1: the unit of every error bound here.
 pub const UNIT_ROUNDOFF: f32 = f32::EPSILON / 2.0;

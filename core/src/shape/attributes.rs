@@ -6,7 +6,7 @@ use crate::geometry::{Attribute, Mesh};
 use crate::math::{UNIT_ROUNDOFF, Vector, each_axis};
 use crate::simd::{F32, ROW_WIDTH, Simd, U32};
 use bytemuck::cast_slice;
-use glam::{DAffine3, DMat3, Vec2, Vec3};
+use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -31,6 +31,9 @@ pub struct VertexAttributes {
     normals: Option<IndexedVectors>,
     uvs: [Option<IndexedVectors>; 2],
     colours: Option<IndexedVectors>,
+    opacities: Option<IndexedVectors>,
+    /// A tangent's length is 1 where the normal crossed with it is the way that v grows, and otherwise 2.
+    tangents: Option<IndexedVectors>,
 }
 
 impl IndexedVectors {
@@ -134,6 +137,19 @@ impl VertexAttributes {
                 parts(&source.mesh.colours, |colour| colour)
             })
         };
+        let opacities = || {
+            IndexedVectors::new(sources, [Vec3::ONE; 4], |source| parts(&source.mesh.opacities, Vec3::splat))
+        };
+        let tangents = || {
+            IndexedVectors::new(sources, [Vec3::ZERO; 4], |source| {
+                let (matrix, sign) =
+                    (source.transform.matrix3, source.transform.matrix3.determinant().signum());
+                parts(&source.mesh.tangents, move |tangent: Vec4| {
+                    let length = if f64::from(tangent.w) * sign < 0.0 { 2.0 } else { 1.0 };
+                    (matrix * tangent.truncate().as_dvec3()).normalize_or_zero().as_vec3() * length
+                })
+            })
+        };
         let (positions, normals) =
             rayon::join(positions, || has(|source| !source.mesh.normals.values.is_empty()).then(normals));
         Self {
@@ -145,6 +161,9 @@ impl VertexAttributes {
                     .then(|| uvs(true)),
             ],
             colours: has(|source| !source.mesh.colours.values.is_empty()).then(colours),
+            opacities: has(|source| !source.mesh.opacities.values.is_empty()).then(opacities),
+            tangents: has(|source| source.is_textured && !source.mesh.tangents.values.is_empty())
+                .then(tangents),
         }
     }
 
@@ -170,11 +189,14 @@ impl VertexAttributes {
             smooth(hit, corners, normals.at_corners(faces), weights);
         }
         let Some(attributes) = attributes else { return };
-        for (set, uvs) in self.uvs.iter().enumerate() {
-            if let Some(uvs) = uvs {
-                let [a, b, c] = uvs.at_corners(faces);
-                let (uv, scale) = (blend([a, b, c], weights), ((b - a).cross(c - a)[2].abs() / area).sqrt());
-                attributes.uvs[set..].fill(Uv { u: uv[0], v: uv[1], scale });
+        attributes.tangents = self.set_uvs(faces, corners, (weights, area), attributes);
+        if let Some(tangents) = &self.tangents {
+            let own = tangents.at_corners(faces);
+            let (tangent, square) = (blend(own, weights), own[0].dot(own[0]));
+            let across =
+                hit.shading_normal.cross(tangent) * square.greater(2.0).select(F32::splat(-1.0), 1.0.into());
+            for (place, own) in attributes.tangents.iter_mut().zip([tangent, across]) {
+                square.greater(0.0).set(place, own);
             }
         }
         if let Some(colours) = &self.colours {
@@ -182,6 +204,50 @@ impl VertexAttributes {
             let [a, b, c] = colours.at_corners(faces);
             attributes.colour = (b - a).mul_add(weights[1], (c - a).mul_add(weights[2], a));
         }
+    }
+
+    /// Only the UVs and the opacity.
+    #[inline(always)]
+    pub fn interpolate_coverage<S: Simd>(
+        &self,
+        faces: U32<S>,
+        hit: &SurfaceHit<S>,
+        attributes: &mut HitAttributes<S>,
+    ) {
+        let corners = self.positions.at_corners(faces);
+        let (weights, area) = barycentrics(corners, hit.position, hit.normal);
+        self.set_uvs(faces, corners, (weights, area), attributes);
+        if let Some(opacities) = &self.opacities {
+            let [a, b, c] = opacities.at_corners(faces);
+            attributes.opacity = (b[0] - a[0]).mul_add(weights[1], (c[0] - a[0]).mul_add(weights[2], a[0]));
+        }
+    }
+
+    /// Returns the ways in which the first set's u and v grow on each face.
+    #[inline(always)]
+    fn set_uvs<S: Simd>(
+        &self,
+        faces: U32<S>,
+        corners: [Vector<S>; 3],
+        (weights, area): (Vector<S>, F32<S>),
+        attributes: &mut HitAttributes<S>,
+    ) -> [Vector<S>; 2] {
+        let mut tangents = [Vector::default(); 2];
+        for (set, uvs) in self.uvs.iter().enumerate() {
+            let Some(uvs) = uvs else { continue };
+            let [a, b, c] = uvs.at_corners(faces);
+            let (uv, determinant) = (blend([a, b, c], weights), (b - a).cross(c - a)[2]);
+            attributes.uvs[set..].fill(Uv { u: uv[0], v: uv[1], scale: (determinant.abs() / area).sqrt() });
+            if set == 0 {
+                let sign = F32::splat(1.0).times_sign(determinant);
+                let (first, second) = ((corners[1] - corners[0]) * sign, (corners[2] - corners[0]) * sign);
+                tangents = [
+                    first * (c[1] - a[1]) - second * (b[1] - a[1]),
+                    second * (b[0] - a[0]) - first * (c[0] - a[0]),
+                ];
+            }
+        }
+        tangents
     }
 }
 

@@ -1,5 +1,6 @@
 //! Pairs a beam's packets with the primitives whose outlines they overlap, and tests the pairs.
 
+use super::filter::SoupFilter;
 use super::intersector::LeafTest;
 use super::primitive::{Edge, PermutedRows, RayLanes, Shape, Values};
 use crate::bvh::{Beam, BeamRays, Footprint, Leaf, MOST_ROWS, PacketBits, Pair, PairQueue, packet_flags};
@@ -62,18 +63,24 @@ impl<P: Shape> LeafTest<'_, P> {
 
     /// Empties the queue.
     #[inline(always)]
-    pub fn test_pairs<S: Simd>(self, packets: &mut [RayPacket<S>], beam: &mut Beam, pairs: &mut PairQueue) {
+    pub fn test_pairs<S: Simd>(
+        self,
+        packets: &mut [RayPacket<S>],
+        beam: &mut Beam,
+        pairs: &mut PairQueue,
+        filter: Option<&SoupFilter<S>>,
+    ) {
         let PairQueue { rows, firsts, leaves, unsure, covered, passed } = pairs;
         let mut changed = 0;
         for (pair, _) in covered.drain() {
-            changed |= self.settle_pair(firsts, pair, S::ALL_LANES, packets);
+            changed |= self.settle_pair(firsts, pair, S::ALL_LANES, packets, filter);
         }
         for (pair, _) in unsure.drain() {
             let rays = RayLanes::packet(&packets[pair.packet()]);
             passed.push(pair, P::may_hit(Queued(&rows[pair.leaf()], pair.lane()), &rays).bits());
         }
         for (pair, rays) in passed.drain() {
-            changed |= self.settle_pair(firsts, pair, rays, packets);
+            changed |= self.settle_pair(firsts, pair, rays, packets, filter);
         }
         *leaves = 0;
         beam.note_hits(self.query, packets, changed);
@@ -87,16 +94,14 @@ impl<P: Shape> LeafTest<'_, P> {
         pair: Pair,
         rays: LaneBits,
         packets: &mut [RayPacket<S>],
+        filter: Option<&SoupFilter<S>>,
     ) -> PacketBits {
-        let (packet, (id, record)) =
-            (&mut packets[pair.packet()], self.identify(firsts[pair.leaf()] + pair.lane()));
-        let distance = P::distance(record, &RayLanes::packet(packet));
-        let mut hit = Mask::from_bits(rays) & packet.in_range(distance);
+        let (packet, slot) = (&mut packets[pair.packet()], firsts[pair.leaf()] + pair.lane());
+        let mut lanes = Mask::from_bits(rays);
         if P::IS_FLAT {
-            hit &= !packet.source.equals(id.primitive);
+            lanes &= !packet.source.equals(P::KIND.primitive(slot));
         }
-        let taken = packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
-        PacketBits::from(taken.any()) << pair.packet()
+        PacketBits::from(self.offer(slot, lanes, packet, filter).any()) << pair.packet()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Brings rays and a leaf's primitives together, whichever way round fills the lanes better.
 
+use super::filter::{HitFilter, SoupFilter};
 use super::layout::HEADER;
 use super::primitive::{Broadcast, PermutedRows, RayLanes, Shape};
 use super::scattered_intersector::ReadyLeaves;
@@ -17,8 +18,9 @@ use std::marker::PhantomData;
 /// With fewer rays than this, culling by the frustum costs more than it saves.
 const FEWEST_FOR_CULLING: usize = 6;
 
-pub struct SoupIntersector<'a, P> {
+pub struct SoupIntersector<'a, P, S: Simd> {
     test: LeafTest<'a, P>,
+    filter: Option<SoupFilter<'a, S>>,
     few: bool,
     candidates: [Candidate; StreamRays::MOST],
 }
@@ -39,10 +41,15 @@ pub struct Candidate {
     pub lanes: LaneBits,
 }
 
-impl<'a, P: Shape> SoupIntersector<'a, P> {
-    pub fn new(soup: &'a Soup, few: bool, query: Query) -> Self {
+impl<'a, P: Shape, S: Simd> SoupIntersector<'a, P, S> {
+    pub fn new(soup: &'a Soup, few: bool, query: Query, filter: Option<HitFilter<'a, S>>) -> Self {
         let test = LeafTest::new(soup, query);
-        Self { test, few, candidates: [Candidate::default(); StreamRays::MOST] }
+        Self {
+            test,
+            few,
+            filter: filter.map(|filter| SoupFilter::new(filter, soup, query)),
+            candidates: [Candidate::default(); StreamRays::MOST],
+        }
     }
 }
 
@@ -58,6 +65,30 @@ impl<'a, P: Shape> LeafTest<'a, P> {
         (HitId { primitive, order: record[0].to_bits() }, Broadcast(&record[HEADER..]))
     }
 
+    /// Offers one primitive to the `lanes` of a packet that pass its filter, and returns those that took it.
+    #[inline(always)]
+    pub fn offer<S: Simd>(
+        self,
+        slot: usize,
+        lanes: Mask<S>,
+        packet: &mut RayPacket<S>,
+        filter: Option<&SoupFilter<S>>,
+    ) -> Mask<S> {
+        let (id, record) = self.identify(slot);
+        if let Some(filter) = filter
+            && let gaps @ 1.. = filter.gaps_of(slot)
+        {
+            return filter.offer::<P>(gaps, (slot, id, record), lanes, packet);
+        }
+        let distance = P::distance(record, &RayLanes::packet(packet));
+        packet.record(
+            self.query,
+            lanes & packet.in_range(distance),
+            distance,
+            [id.primitive.into(), id.order.into()],
+        )
+    }
+
     /// A packet against one primitive, for each packet and each of `primitives`.
     #[inline(always)]
     fn by_packet<S: Simd>(
@@ -66,6 +97,7 @@ impl<'a, P: Shape> LeafTest<'a, P> {
         primitives: LaneBits,
         bundle: &mut [RayPacket<S>],
         mut rays: BundleBits,
+        filter: Option<&SoupFilter<S>>,
     ) {
         let axes = shared_axes(bundle, rays);
         for lane in set_bits(primitives) {
@@ -85,13 +117,10 @@ impl<'a, P: Shape> LeafTest<'a, P> {
                 passed |= bundle_bits(hit, packet);
             }
             passed &= rays;
-            let (id, record) = self.identify(leaf.first + lane);
             for flag in set_bits(packet_flags::<S>(passed)) {
                 let index = flag / S::LANES % bundle_packets::<S>();
-                let packet = &mut bundle[index];
-                let distance = P::distance(record, &RayLanes::packet(packet));
-                let hit = Mask::from_bits(packet_bits::<S>(passed, index)) & packet.in_range(distance);
-                packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
+                let lanes = Mask::from_bits(packet_bits::<S>(passed, index));
+                let hit = self.offer(leaf.first + lane, lanes, &mut bundle[index], filter);
                 if self.query == Query::Occluded {
                     rays &= !(bundle_bits(hit, index));
                 }
@@ -118,20 +147,36 @@ impl<'a, P: Shape> LeafTest<'a, P> {
         Candidate { first: leaf.first as u32, ray: ray as u16, lanes }
     }
 
-    /// Offers the ray its candidate hits.
+    /// Offers rays their candidate hits.
     #[inline(always)]
-    fn settle<S: Simd>(self, candidate: &Candidate, packets: &mut [RayPacket<S>]) {
-        let ray = usize::from(candidate.ray);
-        let (packet, lane) = (&mut packets[ray / S::LANES], ray % S::LANES);
-        for offset in set_bits(candidate.lanes) {
-            let (id, record) = self.identify(candidate.first as usize + offset);
-            let distance = P::distance(record, &RayLanes::<S::Narrow>::lane(packet, lane))[0];
-            packet.record_lane(self.query, lane, distance, id);
+    fn settle<S: Simd>(
+        self,
+        candidates: &[Candidate],
+        packets: &mut [RayPacket<S>],
+        mut filter: Option<&mut SoupFilter<S>>,
+    ) {
+        for candidate in candidates {
+            let ray = usize::from(candidate.ray);
+            for slot in set_bits(candidate.lanes).map(|offset| candidate.first as usize + offset) {
+                let (id, record) = self.identify(slot);
+                if let Some(filter) = &mut filter
+                    && let gaps @ 1.. = filter.gaps_of(slot)
+                {
+                    filter.offer_one::<P>(gaps, (slot, id, record), ray, packets);
+                    continue;
+                }
+                let (packet, lane) = (&mut packets[ray / S::LANES], ray % S::LANES);
+                let distance = P::distance(record, &RayLanes::<S::Narrow>::lane(packet, lane))[0];
+                packet.record_lane(self.query, lane, distance, id);
+            }
+        }
+        if let Some(filter) = filter {
+            filter.flush::<P>(packets);
         }
     }
 }
 
-impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
+impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P, S> {
     fn intersect_beam(&mut self, leaf: Leaf, packets: &mut [RayPacket<S>], mut rays: BeamRays) {
         vectorized!(S, self.test.queue_pairs::<S>(leaf, &mut rays));
         if rays.pairs.is_due() {
@@ -141,7 +186,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
 
     #[inline(never)]
     fn finish_beam(&mut self, packets: &mut [RayPacket<S>], beam: &mut Beam, pairs: &mut PairQueue) {
-        vectorized!(S, self.test.test_pairs(packets, beam, pairs));
+        vectorized!(S, self.test.test_pairs(packets, beam, pairs, self.filter.as_ref()));
     }
 
     fn intersect_bundle(
@@ -165,7 +210,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
                 .bits();
             }
             if primitives.count_ones() as usize * live_packets::<S>(rays) <= ray_count {
-                return test.by_packet(leaf, primitives, bundle, rays);
+                return test.by_packet(leaf, primitives, bundle, rays, self.filter.as_ref());
             }
 
             let (candidates, mut count) = (&mut self.candidates, 0);
@@ -174,9 +219,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
                 candidates[count % BUNDLE_RAYS] = candidate;
                 count += usize::from(candidate.lanes != 0);
             }
-            for candidate in &candidates[..count] {
-                test.settle(candidate, bundle);
-            }
+            test.settle(&candidates[..count], bundle, self.filter.as_mut());
         });
     }
 
@@ -194,7 +237,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
         vectorized!(S, {
             let mut ready = ReadyLeaves::<P, { NODE_WIDTH * LEAF_WIDTH }>::new(self.test);
             for &leaf in leaves {
-                ready.add::<S>(leaf);
+                ready.add(leaf, self.filter.as_ref());
             }
             ready.intersect_packets(scattered, packets, doubts);
         });
@@ -209,7 +252,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
     ) {
         vectorized!(S, {
             let mut ready = ReadyLeaves::<P, MOST_LANES>::new(self.test);
-            ready.add::<S>(leaf);
+            ready.add(leaf, self.filter.as_ref());
             ready.intersect_list(rays, packets, doubts);
         });
     }
@@ -226,9 +269,7 @@ impl<S: Simd, P: Shape> LeafIntersector<S> for SoupIntersector<'_, P> {
                 test.tables
                     .prefetch_record::<S>((candidate.first + candidate.lanes.trailing_zeros()) as usize);
             }
-            for candidate in &candidates[..count] {
-                test.settle(candidate, packets);
-            }
+            test.settle(&candidates[..count], packets, self.filter.as_mut());
         });
     }
 

@@ -3,6 +3,7 @@
 mod attributes;
 mod beam_intersector;
 mod crossings;
+mod filter;
 mod intersector;
 mod layout;
 mod polygons;
@@ -22,6 +23,7 @@ mod vast;
 
 pub use attributes::AttributeSource;
 pub use crossings::{Crossing, Crossings};
+pub use filter::{Coverage, HitFilter, TentativeHits, gaps};
 pub use layout::{HEADER, LoweredPrimitives};
 pub use primitive::{Broadcast, Shape, ShapeKind, Values};
 pub use soup::{PrimitiveSource, Soup};
@@ -107,9 +109,15 @@ impl ShapeSet {
     }
 
     /// Traces rays that `traverser` has prepared.
-    pub fn trace<S: Simd>(&self, traverser: &mut Traverser, packets: &mut [RayPacket<S>], query: Query) {
+    pub fn trace<S: Simd>(
+        &self,
+        traverser: &mut Traverser,
+        packets: &mut [RayPacket<S>],
+        query: Query,
+        filter: Option<HitFilter<S>>,
+    ) {
         let Self { kind, ref soup, few } = *self;
-        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut SoupIntersector::<P>::new(soup, few, query), packets));
+        with_shape!(kind, P => traverser.traverse(&soup.tree, &mut SoupIntersector::<P, S>::new(soup, few, query, filter), packets));
     }
 
     /// Adds what it knows of the shadows of the packets that `shafts` are aimed from.

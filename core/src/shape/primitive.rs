@@ -187,6 +187,17 @@ pub trait Shape: SoupLayout {
         !Mask::default()
     }
 
+    /// What decides whether there are holes at points very near the primitives in `slots`, and their materials.
+    #[inline(always)]
+    fn coverage_attributes<S: Simd>(
+        soup: &Soup,
+        slots: U32<S>,
+        near: Vector<S>,
+        attributes: &mut HitAttributes<S>,
+    ) -> U32<S> {
+        Self::surface_hit(soup, slots, near, Some(attributes)).material
+    }
+
     /// The surfaces of the primitives in `slots`, at points very near them.
     fn surface_hit<S: Simd>(
         soup: &Soup,

@@ -1,10 +1,11 @@
 //! Tests full packets of scattered rays against every primitive of some leaves.
 
+use super::filter::{SoupFilter, gaps};
 use super::intersector::LeafTest;
 use super::polygons::Polygon;
 use super::primitive::{RayLanes, Shape, ShapeKind};
 use crate::bvh::{BareRays, Leaf, ListRays, ScatteredPacket};
-use crate::math::{HitId, Query, RayPacket, TIE, Vector, crowding_margin, in_range};
+use crate::math::{FROM_CAMERA, HitId, Query, RayPacket, TIE, Vector, crowding_margin, in_range};
 use crate::simd::{F32, Mask, Simd, U32, set_bits};
 
 /// Some leaves, made ready for any number of packets. Their primitives are given places in turn.
@@ -14,6 +15,9 @@ pub struct ReadyLeaves<'a, P, const PLACES: usize> {
     primitives: [u32; PLACES],
     orders: [u32; PLACES],
     used: usize,
+    /// By place, and for any place: what its material lets through.
+    gaps: [u32; PLACES],
+    has_gaps: bool,
     /// What is to be tested: its first place and, for triangles, its polygon.
     places: [u32; PLACES],
     polygons: [Polygon; PLACES],
@@ -44,16 +48,32 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
     #[inline(always)]
     pub fn new(test: LeafTest<'a, P>) -> Self {
         let (zeros, polygons) = ([0; PLACES], [Polygon::default(); PLACES]);
-        Self { test, primitives: zeros, orders: zeros, used: 0, places: zeros, polygons, count: 0 }
+        Self {
+            test,
+            primitives: zeros,
+            orders: zeros,
+            used: 0,
+            gaps: zeros,
+            has_gaps: false,
+            places: zeros,
+            polygons,
+            count: 0,
+        }
     }
 
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, leaf: Leaf) {
+    pub fn add<S: Simd>(&mut self, leaf: Leaf, filter: Option<&SoupFilter<S>>) {
         let (tables, first) = (self.test.tables, self.used);
         (U32::<S::Narrow>::lane_numbers() + P::KIND.primitive(leaf.first))
             .store(&mut self.primitives[first..]);
         tables.leaf_records::<S::Narrow>(leaf)[0].to_bits().store(&mut self.orders[first..]);
         self.used += leaf.count;
+        if let Some(filter) = filter {
+            for (gaps, slot) in self.gaps[first..self.used].iter_mut().zip(leaf.first..) {
+                *gaps = filter.gaps_of(slot).into();
+                self.has_gaps |= *gaps != 0;
+            }
+        }
         if P::KIND == ShapeKind::Triangle {
             Polygon::each_in::<S::Narrow>(
                 tables,
@@ -156,6 +176,11 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
         }
         if P::IS_FLAT {
             is_clear &= !primitive.equals(source);
+        }
+        if self.has_gaps {
+            let heeded =
+                source.equals(FROM_CAMERA).select(U32::splat(u32::MAX), u32::from(gaps::HOLES).into());
+            is_clear &= (U32::look_up(&self.gaps, self.used, place) & heeded).equals(0);
         }
         let (found, order) = (in_range(distance, far), U32::look_up(&self.orders, self.used, place));
         LeafHits { distance, id: [primitive, order], sure: found & is_clear, doubtful: found & !is_clear }

@@ -44,6 +44,9 @@ pub struct HitAttributes<S: Simd> {
     /// By UV set. A shape with only one has it in both.
     pub uvs: [Uv<S>; 2],
     pub colour: Vector<S>,
+    pub opacity: F32<S>,
+    /// The ways in which u and v grow, of any length. Zero if that is not known.
+    pub tangents: [Vector<S>; 2],
 }
 
 impl<S: Simd> SurfaceHit<S> {
@@ -95,7 +98,12 @@ impl<S: Simd> SurfaceHit<S> {
 impl<S: Simd> Default for HitAttributes<S> {
     #[inline(always)]
     fn default() -> Self {
-        Self { uvs: [Uv::default(); 2], colour: Vec3::ONE.into() }
+        Self {
+            uvs: [Uv::default(); 2],
+            colour: Vec3::ONE.into(),
+            opacity: 1.0.into(),
+            tangents: [Vector::default(); 2],
+        }
     }
 }
 
@@ -132,6 +140,13 @@ impl<S: Simd> Select<S> for HitAttributes<S> {
     #[inline(always)]
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
         let uvs = [mask.select(yes.uvs[0], no.uvs[0]), mask.select(yes.uvs[1], no.uvs[1])];
-        Self { uvs, colour: mask.select(yes.colour, no.colour) }
+        let tangents =
+            [mask.select(yes.tangents[0], no.tangents[0]), mask.select(yes.tangents[1], no.tangents[1])];
+        Self {
+            uvs,
+            colour: mask.select(yes.colour, no.colour),
+            opacity: mask.select(yes.opacity, no.opacity),
+            tangents,
+        }
     }
 }

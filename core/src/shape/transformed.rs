@@ -146,11 +146,35 @@ impl<U: UnitShape> Shape for Transformed<U> {
             if let Some(attributes) = attributes {
                 let [u, v] = U::uv(point, face.local_normal);
                 attributes.uvs = [Uv { u, v, scale: local.stretch_across(face.normal) * U::UV_SCALE }; 2];
+                attributes.tangents = uv_tangents::<S, U>(local, point, &face);
             }
             let own_error = if Self::IS_FLAT { F32::default() } else { face.stretch };
             face.surface_hit(near, own_error + offset.abs().dot(face.normal.abs()), record[0][1])
         })
     }
+}
+
+/// The ways in which u and v grow, from two short steps over the surface.
+#[inline(always)]
+fn uv_tangents<S: Simd, U: UnitShape>(
+    local: LocalSpace<impl Values<S>>,
+    point: Vector<S>,
+    face: &OutermostFace<S>,
+) -> [Vector<S>; 2] {
+    let (ways, here) = (face.normal.tangents(), U::uv(point, face.local_normal));
+    let (length, mut changes) =
+        (point.abs().largest().max(1.0) / 1024.0 / local.stretch_across(face.normal), [here; 2]);
+    for (change, way) in changes.iter_mut().zip(ways) {
+        let there = U::uv(local.vector(way).mul_add(length, point), face.local_normal);
+        for axis in 0..2 {
+            // A step over the seam of a round shape jumps by a whole turn.
+            let step = there[axis] - here[axis];
+            change[axis] = if U::KIND == ShapeKind::Plane { step } else { step - (step + 0.5).floor() };
+        }
+    }
+    let [first, second] = changes;
+    let sign = F32::splat(1.0).times_sign(first[0] * second[1] - first[1] * second[0]);
+    [(ways[0] * second[1] - ways[1] * first[1]) * sign, (ways[1] * first[0] - ways[0] * second[0]) * sign]
 }
 
 /// A point near a convex shape is on the face that it is furthest outside, measured in the world.

@@ -117,6 +117,20 @@ impl Shape for Triangle {
     }
 
     #[inline(always)]
+    fn coverage_attributes<S: Simd>(
+        soup: &Soup,
+        slots: U32<S>,
+        near: Vector<S>,
+        attributes: &mut HitAttributes<S>,
+    ) -> U32<S> {
+        let (hit, faces) = Self::plain_hit(soup, slots, near);
+        if let Some(vertices) = &soup.attributes {
+            vertices.interpolate_coverage(faces, &hit, attributes);
+        }
+        hit.material
+    }
+
+    #[inline(always)]
     fn surface_hit<S: Simd>(
         soup: &Soup,
         slots: U32<S>,
