@@ -36,7 +36,8 @@ impl Model {
             let known: Vec<_> = IMPORTERS.iter().map(|known| known.0).collect();
             refuse(format!("a mesh's name must end in one of .{}", known.join(", .")))
         })?;
-        let model = import(source, files)?;
+        let mut model = import(source, files)?;
+        model.add_tangents();
         let has_faces = model.placed().any(|(submesh, _)| !submesh.faces.is_empty());
         if has_faces { Ok(model) } else { Err(refuse("the file has no faces".into())) }
     }

@@ -1,5 +1,8 @@
 //! Model files. An importer turns one into a [`Model`], which enters a scene through its builder.
 
+mod clip;
+mod deformer;
+mod fittings;
 mod gltf;
 mod importers;
 mod model;
@@ -7,9 +10,14 @@ mod mtl;
 mod obj;
 mod ply;
 mod polygons;
+mod pose;
+mod rig;
 mod showcase;
 mod stl;
+mod tangents;
+mod variants;
 
+pub use fittings::{LightKind, ModelCamera, ModelLight, Outlook};
 pub use importers::is_model;
 pub use model::{Model, Node};
 pub use obj::take_reference;

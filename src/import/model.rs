@@ -1,11 +1,14 @@
 //! What an importer makes of a file: meshes, materials, and a graph of nodes that places them.
 
+use super::fittings::{ModelCamera, ModelLight};
+use super::rig::Rig;
+use super::variants::Variants;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::source::Source;
 use crate::input::warnings::{Concern, Omission, Warnings};
 use crate::scene::{Material, Scene};
-use glam::DAffine3;
-use octaray_core::{InvalidScene, Mesh, SharedMesh};
+use glam::{DAffine3, Vec3};
+use octaray_core::{InvalidScene, Mesh, Operation, SharedMesh};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -29,9 +32,12 @@ pub struct Node {
     pub parent: Option<usize>,
     /// From its own space to its parent's.
     pub transform: DAffine3,
+    /// How much of each morph target its mesh takes. After editing these, or the transform of a
+    /// skin's joint, call [`Model::bend_meshes`].
+    pub weights: Vec<f32>,
     /// Which of the model's submeshes it shows. Nodes may share them.
     pub(super) submeshes: Range<usize>,
-    /// A skinned mesh is already where it belongs, so transforms do not move it.
+    /// A skinned mesh is where its joints put it, so its own node does not move it.
     pub(super) is_skinned: bool,
 }
 
@@ -40,6 +46,12 @@ pub struct Node {
 pub struct Model {
     /// Its graph, with parents before their children. A flat format has one node.
     pub nodes: Vec<Node>,
+    /// The cameras that its nodes carry. [`Model::add_to`] does not use them.
+    pub cameras: Vec<ModelCamera>,
+    /// The lights that its nodes carry. [`Model::add_to`] does not add them.
+    pub lights: Vec<ModelLight>,
+    pub(super) rig: Arc<Rig>,
+    pub(super) variants: Arc<Variants>,
     pub(super) materials: Vec<Material>,
     pub(super) submeshes: Vec<Submesh>,
     /// A point cloud, in the model's own space: each material's centres and radii.
@@ -94,23 +106,30 @@ impl Model {
         self.nodes.iter().map(|node| node.submeshes.len()).sum()
     }
 
+    pub(crate) fn sphere_count(&self) -> usize {
+        self.spheres.iter().map(|(_, spheres)| spheres.len()).sum()
+    }
+
+    /// For each node, the transform from its space to the model's.
+    pub fn node_transforms(&self) -> Vec<DAffine3> {
+        let mut to_model: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let outer = node.parent.and_then(|parent| to_model.get(parent));
+            to_model.push(outer.map_or(node.transform, |outer| *outer * node.transform));
+        }
+        to_model
+    }
+
     /// Each submesh that a node shows, with its transform to the model's space.
     pub(super) fn placed(&self) -> impl Iterator<Item = (&Submesh, DAffine3)> {
-        let mut to_model: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
-        self.nodes.iter().flat_map(move |node| {
-            let outer = node.parent.and_then(|parent| to_model.get(parent));
-            let transform = outer.map_or(node.transform, |outer| *outer * node.transform);
-            to_model.push(transform);
+        self.nodes.iter().zip(self.node_transforms()).flat_map(|(node, transform)| {
             let transform = if node.is_skinned { DAffine3::IDENTITY } else { transform };
-            self.submeshes
-                .get(node.submeshes.clone())
-                .into_iter()
-                .flatten()
-                .map(move |submesh| (submesh, transform))
+            let submeshes = self.submeshes.get(node.submeshes.clone()).unwrap_or_default();
+            submeshes.iter().map(move |submesh| (submesh, transform))
         })
     }
 
-    /// Adds it to a scene. Faces with no material of their own take `material`, and with `repaint`
+    /// Adds it to a scene. Shapes with no material of their own take `material`, and with `repaint`
     /// all do. In a combination it is one operand.
     pub fn add_to(
         &self,
@@ -119,23 +138,41 @@ impl Model {
         material: &Material,
         repaint: bool,
     ) -> Result<(), InvalidScene> {
-        let (mut materials, mut runs) = (HashMap::new(), Vec::new());
-        for (submesh, to_model) in self.placed() {
-            let own = submesh.material.filter(|_| !repaint);
-            let material = match materials.entry(own) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => {
-                    let material = own.map_or(material, |own| &self.materials[own]);
-                    *new.insert(scene.share_material(&Material { two_sided: true, ..material.clone() })?)
-                }
-            };
-            runs.push((
-                scene.insert_mesh(&submesh.mesh),
-                submesh.faces.clone(),
-                transform * to_model,
-                material,
-            ));
+        let scale = transform.matrix3.determinant().abs().cbrt() as f32;
+        let paint = |own: Option<usize>| {
+            let own = own.filter(|_| !repaint).map(|own| enlarged(&self.materials[own], scale));
+            Material { two_sided: true, ..own.unwrap_or_else(|| material.clone()) }
+        };
+        let add = |scene: &mut Scene| {
+            let (mut materials, mut runs) = (HashMap::new(), Vec::new());
+            for (submesh, to_model) in self.placed() {
+                let material = match materials.entry(submesh.material.filter(|_| !repaint)) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => *new.insert(scene.share_material(&paint(submesh.material))?),
+                };
+                let mesh = scene.insert_mesh(&submesh.mesh);
+                runs.push((mesh, submesh.faces.clone(), transform * to_model, material));
+            }
+            scene.add_faces(runs)?;
+            self.spheres.iter().try_for_each(|(own, spheres)| {
+                let placement = scene.placement(transform, &paint(*own))?;
+                scene.builder.add_spheres(spheres, placement)
+            })
+        };
+        // Each sphere would be an operand of its own.
+        if scene.builder.is_combining() && !self.spheres.is_empty() {
+            scene.combine(Operation::Union, add)
+        } else {
+            add(scene)
         }
-        scene.add_faces(runs)
     }
+}
+
+/// A model's glass keeps its depth of colour at any size.
+fn enlarged(material: &Material, scale: f32) -> Material {
+    let (mut material, absorption) = (material.clone(), material.extras().absorption);
+    if absorption != Vec3::ZERO && scale > 0.0 {
+        material.extras_mut().absorption = (absorption / scale).min(Vec3::MAX);
+    }
+    material
 }

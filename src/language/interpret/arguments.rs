@@ -6,6 +6,7 @@ use crate::language::command::Command;
 use std::str::FromStr;
 
 /// What is left of a line after its keyword.
+#[derive(Clone)]
 pub struct Arguments<'a> {
     pub command: Command,
     rest: &'a str,

@@ -46,6 +46,7 @@ impl Interpreter<'_> {
         let saved_outside = self.graphics.saved_outside + self.graphics.saved_transforms.len();
         let inner = GraphicsState {
             material: self.graphics.material.clone(),
+            guise: self.graphics.guise.clone(),
             saved_outside,
             ..GraphicsState::default()
         };

@@ -9,6 +9,7 @@ mod fault;
 mod graphics_state;
 mod includes;
 mod line;
+mod models;
 mod nesting;
 mod run;
 mod shapes;

@@ -45,6 +45,7 @@ pub fn interpret(
         numbers: Vec::new(),
         weights: HashMap::new(),
         used: HashSet::new(),
+        guises: HashMap::new(),
         graphics: GraphicsState::default(),
         attenuation: DVec3::X,
         output: None,

@@ -3,9 +3,10 @@
 use super::budget::Budget;
 use super::compiled::Line;
 use super::fault::Outcome;
-use super::graphics_state::GraphicsState;
+use super::graphics_state::{GraphicsState, Guise};
 use super::nesting::Blocks;
 use super::vertices::VertexLists;
+use crate::import::Model;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::files::Files;
 use crate::input::memory_check::MemoryCheck;
@@ -45,6 +46,8 @@ pub struct Interpreter<'a> {
     pub weights: HashMap<FileId, u64>,
     /// The files that have been included or placed.
     pub used: HashSet<FileId>,
+    /// Each model as it was last posed or varied.
+    pub guises: HashMap<FileId, (Guise, Arc<Model>)>,
     pub graphics: GraphicsState,
     pub attenuation: DVec3,
     /// The name on the `output` line, and where that line is.

@@ -1,16 +1,13 @@
 //! The commands that take words, or a varying number of arguments.
 
 use super::arguments::Arguments;
-use super::budget::steps;
 use super::fault::Outcome;
 use super::state::Interpreter;
-use crate::import::Model;
 use crate::language::command::Command;
 use crate::language::parsed::Shutter;
 use crate::scene::{Lens, Material, Projection, Texture, TextureSlot, TextureSource, limits};
 use glam::{DVec3, Vec3};
 use octaray_core::require;
-use std::sync::Arc;
 
 impl Interpreter<'_> {
     pub(super) fn apply_words(&mut self, command: Command, arguments: &mut Arguments) -> Outcome {
@@ -53,6 +50,8 @@ impl Interpreter<'_> {
                 let repaint = arguments.take_last("repaint");
                 self.add_model(arguments.file_name()?, repaint)?;
             }
+            Command::Pose => self.set_pose(arguments)?,
+            Command::Variant => self.set_variant(arguments)?,
             Command::Include => self.include(arguments.file_name()?)?,
             Command::Object => self.begin_object(arguments.word()?)?,
             Command::Instance => self.add_instance(arguments.word()?, arguments.take("repaint"))?,
@@ -141,20 +140,5 @@ impl Interpreter<'_> {
             }
         }
         Ok(Some(TextureSource::Checker { count, colours }))
-    }
-
-    fn add_model(&mut self, name: &str, repaint: bool) -> Outcome {
-        let file = self.files.find(&self.program.source, name)?;
-        let model = self.files.load(file, |source, files| Model::read(&source, files).map(Arc::new))??;
-        let (is_copy, parts) = (!self.used.insert(file), model.placed_count());
-        if is_copy {
-            self.budget
-                .count_copy(steps::PART * parts as u64 + steps::LINE * (model.nodes.len() as u64 - 1))?;
-        } else {
-            model.report(&mut self.warnings);
-        }
-        model.add_to(&mut self.parsed.scene, self.graphics.transform, &self.graphics.material, repaint)?;
-        // Nodes may share their faces, so a small file can make any number of them.
-        if is_copy || parts > 1 { self.check_room() } else { Ok(()) }
     }
 }
