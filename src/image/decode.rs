@@ -1,12 +1,15 @@
 //! Reads image files.
 
 use super::pixels::{Image, Pixels};
-use image::{ColorType, ImageReader, Limits};
+use exr::prelude::{MetaData, ReadChannels, ReadLayers};
+use image::codecs::hdr::SIGNATURE as HDR_SIGNATURE;
+use image::{ColorType, ImageFormat, ImageReader, Limits};
 use std::io::{self, Cursor};
 use std::path::Path;
 
 impl Image {
-    /// Reads a PNG, JPEG, BMP, PPM, PFM, HDR or EXR file, with its alpha channel if it has one.
+    /// Reads a PNG, JPEG, WebP, TIFF, TGA, BMP, PPM, PFM, HDR or EXR file, with its alpha channel if it
+    /// has one.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::decode(&std::fs::read(path)?)
     }
@@ -18,19 +21,25 @@ impl Image {
 
     /// Refuses a picture with a longer side than this, before making room for it.
     pub(crate) fn decode_within(bytes: &[u8], side: u32) -> io::Result<Self> {
-        if let Some(rest) = bytes.strip_prefix(b"PF") {
-            return float_map(rest).ok_or_else(|| io::Error::other("the PFM file is damaged or cut short"));
+        if let [b'P', kind @ (b'F' | b'f'), rest @ ..] = bytes {
+            return float_map(rest, if *kind == b'F' { 3 } else { 1 })
+                .ok_or_else(|| io::Error::other("the PFM file is damaged or cut short"));
         }
-        let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-        let (width, height) = reader()?.into_dimensions().map_err(io::Error::other)?;
-        if width.max(height) > side {
-            return Err(io::Error::other(format!(
-                "it is {width}x{height}, and may have at most {side} pixels on a side"
-            )));
+        // Any program may sign an HDR file with its own name, which then stays as a comment.
+        if bytes.starts_with(b"#?") && !bytes.starts_with(HDR_SIGNATURE) {
+            return Self::decode_within(&[HDR_SIGNATURE, b"\n", bytes].concat(), side);
         }
-        // No format that is read here packs more than this, so a small file cannot claim a vast picture.
-        let (mut reader, mut limits) = (reader()?, Limits::default());
-        limits.max_alloc = Some((64 << 20) + 4096 * bytes.len() as u64);
+        let format = format_of(bytes)?;
+        if format == ImageFormat::OpenExr
+            && let Some(grey) = grey_exr(bytes, side)?
+        {
+            return Ok(grey);
+        }
+        let reader = || ImageReader::with_format(Cursor::new(bytes), format);
+        let (width, height) = reader().into_dimensions().map_err(io::Error::other)?;
+        check_side([width as usize, height as usize], side)?;
+        let (mut reader, mut limits) = (reader(), Limits::default());
+        limits.max_alloc = Some(most_unpacked(bytes));
         reader.limits(limits);
         let decoded = reader.decode().map_err(io::Error::other)?;
         let size = [decoded.width(), decoded.height()];
@@ -45,7 +54,57 @@ impl Image {
     }
 }
 
-fn float_map(mut file: &[u8]) -> Option<Image> {
+fn check_side([width, height]: [usize; 2], side: u32) -> io::Result<()> {
+    if width.max(height) > side as usize {
+        return Err(io::Error::other(format!(
+            "it is {width}x{height}, and may have at most {side} pixels on a side"
+        )));
+    }
+    Ok(())
+}
+
+/// The bytes that a file may unpack to, so that a small one cannot claim a vast picture.
+fn most_unpacked(bytes: &[u8]) -> u64 {
+    (64 << 20) + 4096 * bytes.len() as u64
+}
+
+fn format_of(bytes: &[u8]) -> io::Result<ImageFormat> {
+    image::guess_format(bytes).or_else(|_| match bytes {
+        [b'I', b'I', b'+', 0, ..] | [b'M', b'M', 0, b'+', ..] => Ok(ImageFormat::Tiff),
+        // TGA has no signature. These are its kinds of palette and of picture.
+        [_, 0 | 1, 1..=3 | 9..=11, ..] => Ok(ImageFormat::Tga),
+        _ => {
+            Err(io::Error::other("it is not a PNG, JPEG, WebP, TIFF, TGA, BMP, PPM, PFM, HDR or EXR picture"))
+        }
+    })
+}
+
+/// An EXR file with one channel besides alpha, which `image` does not read. `None` for any other.
+fn grey_exr(bytes: &[u8], side: u32) -> io::Result<Option<Image>> {
+    let about = MetaData::read_from_buffered(bytes, false).map_err(io::Error::other)?;
+    let [header] = &about.headers[..] else { return Ok(None) };
+    let channels = &header.channels.list;
+    let alpha = channels.iter().position(|channel| channel.name == *"A").filter(|_| channels.len() > 1);
+    if channels.len() != 1 + usize::from(alpha.is_some()) {
+        return Ok(None);
+    }
+    let size = [header.layer_size.width(), header.layer_size.height()];
+    check_side(size, side)?;
+    if 16 * header.layer_size.area() as u64 > most_unpacked(bytes) {
+        return Err(io::Error::other("it is too small a file for so large a picture"));
+    }
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
+    let read = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes));
+    let planes = read.map_err(io::Error::other)?.layer_data.channel_data.list;
+    let plane = |index: usize| planes[index].sample_data.values_as_f32();
+    let floats = match alpha {
+        Some(alpha) => plane(1 - alpha).zip(plane(alpha)).flat_map(|(y, a)| [y, y, y, a]).collect(),
+        None => plane(0).flat_map(|grey| [grey; 3]).collect(),
+    };
+    Ok(Image::new(size.map(|side| side as u32), Pixels::Floats(floats)))
+}
+
+fn float_map(mut file: &[u8], channels: usize) -> Option<Image> {
     let mut word = || {
         file = file.trim_ascii_start();
         str::from_utf8(file.split_off(..file.iter().position(u8::is_ascii_whitespace)?)?).ok()
@@ -55,12 +114,13 @@ fn float_map(mut file: &[u8]) -> Option<Image> {
     // The header ends with its line, or else with one blank.
     let line_end = file.iter().position(|byte| !b" \t\r".contains(byte)).filter(|&end| file[end] == b'\n');
     let file = &file[line_end.unwrap_or(0) + 1..];
-    let row = (size[0] as usize * 12).max(1);
+    let row = (size[0] as usize * 4 * channels).max(1);
     let length = row.checked_mul(size[1] as usize)?;
     // Spare bytes are more blanks before the pixels, or something after them.
     let (spare, last) = file.split_at(file.len().checked_sub(length)?);
     let data = if spare.trim_ascii().is_empty() { last } else { &file[..length] };
     let read = if scale < 0.0 { f32::from_le_bytes } else { f32::from_be_bytes };
     let floats = data.rchunks(row).flat_map(|row| row.as_chunks().0).map(|&bytes| read(bytes));
-    (!size.contains(&0)).then(|| Image { size, pixels: Pixels::Floats(floats.collect()), adaptation: None })
+    let floats = if channels == 1 { floats.flat_map(|grey| [grey; 3]).collect() } else { floats.collect() };
+    Image::new(size, Pixels::Floats(floats))
 }

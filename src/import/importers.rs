@@ -1,7 +1,7 @@
 //! The table of model formats.
 
 use super::model::Model;
-use super::{gltf, obj, ply, stl};
+use super::{gltf, obj, ply, stl, three_mf};
 use crate::input::diagnostic::Diagnostic;
 use crate::input::files::Files;
 use crate::input::source::Source;
@@ -12,8 +12,14 @@ use std::path::Path;
 type Importer = fn(&Source, &mut Files) -> Result<Model, Diagnostic>;
 
 /// By extension.
-const IMPORTERS: &[(&str, Importer)] =
-    &[("obj", obj::read), ("ply", ply::read), ("stl", stl::read), ("gltf", gltf::read), ("glb", gltf::read)];
+const IMPORTERS: &[(&str, Importer)] = &[
+    ("obj", obj::read),
+    ("ply", ply::read),
+    ("stl", stl::read),
+    ("3mf", three_mf::read),
+    ("gltf", gltf::read),
+    ("glb", gltf::read),
+];
 
 fn importer(path: &Path) -> Option<Importer> {
     let extension = path.extension()?;
@@ -38,6 +44,7 @@ impl Model {
         })?;
         let model = import(source, files)?;
         let has_faces = model.placed().any(|(submesh, _)| !submesh.faces.is_empty());
-        if has_faces { Ok(model) } else { Err(refuse("the file has no faces".into())) }
+        let has_points = model.spheres.iter().any(|(_, spheres)| !spheres.is_empty());
+        if has_faces || has_points { Ok(model) } else { Err(refuse("the file has no faces".into())) }
     }
 }

@@ -1,14 +1,18 @@
 //! Model files. An importer turns one into a [`Model`], which enters a scene through its builder.
 
+mod faces;
 mod gltf;
 mod importers;
 mod model;
 mod mtl;
+mod not_numbers;
 mod obj;
 mod ply;
+mod point_cloud;
 mod polygons;
 mod showcase;
 mod stl;
+mod three_mf;
 
 pub use importers::is_model;
 pub use model::{Model, Node};

@@ -15,7 +15,7 @@ pub fn fan(corners: &[u32], faces: &mut Vec<[u32; 3]>) {
     faces.extend(corners.windows(2).skip(1).map(|pair| [corners[0], pair[0], pair[1]]));
 }
 
-fn corners_of(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
+pub fn corners_of(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
     fan[0][..2].iter().copied().chain(fan.iter().map(|face| face[2]))
 }
 
@@ -31,6 +31,11 @@ impl Polygons {
     /// Takes over another's, whose faces now begin at `first`.
     pub fn append(&mut self, other: &Self, first: usize) {
         self.0.extend(other.0.iter().map(|fan| fan.start + first..fan.end + first));
+    }
+
+    /// The faces of each polygon with more than three corners, in order.
+    pub fn fans(&self) -> &[Range<usize>] {
+        &self.0
     }
 
     pub fn mend_concave(&self, mesh: &mut Mesh) {

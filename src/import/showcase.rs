@@ -36,6 +36,11 @@ pub fn showcase(model: &Model) -> Result<Scene, InvalidScene> {
         points
             .extend(corners.map(|&corner| placed.transform_point3(submesh.mesh.positions[corner as usize])));
     }
+    let spheres = || model.spheres.iter().flat_map(|(_, spheres)| spheres);
+    for &[x, y, z, radius] in spheres().step_by(spheres().count().div_ceil(WHOLE_SAMPLE / 2).max(1)) {
+        let centre = upright.transform_point3(DVec3::new(x, y, z));
+        points.extend([centre - radius, centre + radius]);
+    }
     let bounds = Bounds::of(points.iter().copied());
     let (centre, size) = (bounds.centre(), bounds.size().max_element().max(1e-30));
     // A flat model is seen from its broad side.
