@@ -1,9 +1,11 @@
 //! Pearson's chi-square test of each sampler against the pdf that it claims.
 
 use super::*;
-use crate::material::{MaterialTable, PbrParams};
-use crate::scene::{BounceSampling, Brdf, Material};
+use crate::material::MaterialTable;
+use crate::scene::{BounceSampling, Brdf, Material, MaterialExtras};
+use crate::texture::TextureSite;
 use glam::{Vec3, vec3};
+use octaray_core::shape::{HitAttributes, SurfaceHit};
 use octaray_core::simd::{Backend, F32, Kernel, Mask, Simd};
 use std::f32::consts::TAU;
 
@@ -21,21 +23,23 @@ impl Kernel for Histogram<'_> {
 
     fn run<S: Simd>(self) -> Self::Output {
         let Self(material, sampling, view) = self;
-        let materials = MaterialTable::new(std::slice::from_ref(material), &[], &mut Default::default());
-        let (mut params, mut pbr, mut bsdf) =
-            (materials.gather::<S>(0.into()), PbrParams::default(), Bsdf::default());
-        if materials.uses.pbr {
-            pbr = materials.gather_pbr(0.into());
-            params.apply_textures(Some(&mut pbr), &[1.0.into(); _], 1.0.into());
-        }
-        let interface = MediumStack::default().meet(pbr.medium, pbr.ior, Mask::default(), &materials.iors);
-        let frame = ShadingFrame { normal: Vec3::Z.into(), wo: view.into() };
+        let materials =
+            MaterialTable::new(std::slice::from_ref(material), &[], (1.0, &mut Default::default()));
+        let (mut params, mut pbr, mut finish, mut bsdf) = <(_, _, _, Bsdf<S>)>::default();
+        let (mut hit, mut attributes) = <(SurfaceHit<S>, HitAttributes<S>)>::default();
+        (hit.shading_normal, attributes.colour) = (Vec3::Z.into(), 1.0.into());
+        attributes.tangents = [Vec3::X.into(), Vec3::Y.into()];
+        let site = TextureSite { live: !Mask::default(), attributes: &attributes, width: 0.0.into() };
+        materials.describe((materials.own_textures(), &site), &mut hit, (&mut params, &mut pbr, &mut finish));
+        let interface = MediumStack::default().meet(pbr.medium, pbr.ior, Mask::default(), &materials.media);
         let input = BsdfInput {
-            frame,
+            frame: ShadingFrame { normal: Vec3::Z.into(), wo: view.into() },
             material: &params,
             pbr: &pbr,
             is_front: !Mask::default(),
             interface: Some(&interface),
+            finish: Some(&finish),
+            albedos: Albedos { ggx: Some(AlbedoTable::ggx::<S>()), sheen: Some(AlbedoTable::sheen::<S>()) },
         };
         bsdf.set(&input, sampling);
         let (mut bins, mut random) = (vec![[0.0; 2]; SIDE * SIDE], fastrand::Rng::with_seed(1));
@@ -67,7 +71,20 @@ fn each_sampler_follows_its_pdf() {
     let phong = Material { specular: Vec3::splat(0.5), shininess: 15.0, ..matt.clone() };
     let rough = |brdf| Material { brdf, roughness: Some(0.4), metallic: 0.5, ..phong.clone() };
     let facets = [Brdf::Ggx, Brdf::Metal, Brdf::MetallicRoughness, Brdf::Glass].map(rough);
-    for material in [&matt, &phong].into_iter().chain(&facets) {
+    let layers: [fn(&mut MaterialExtras); 6] = [
+        |extras| (extras.clearcoat, extras.clearcoat_roughness) = (1.0, 0.2),
+        |extras| (extras.sheen, extras.sheen_roughness) = (Vec3::ONE, 0.3),
+        |extras| (extras.anisotropy, extras.anisotropy_rotation) = (0.8, 0.5),
+        |extras| extras.iridescence = 1.0,
+        |extras| extras.clearness = 0.7,
+        |extras| (extras.clearness, extras.thin_walled) = (0.7, true),
+    ];
+    let layered = layers.map(|add| {
+        let mut material = rough(Brdf::MetallicRoughness);
+        add(material.extras_mut());
+        material
+    });
+    for material in [&matt, &phong].into_iter().chain(&facets).chain(&layered) {
         for (sampling, z) in [
             (BounceSampling::Brdf, 0.8f32),
             (BounceSampling::Brdf, 0.3),
@@ -82,7 +99,7 @@ fn each_sampler_follows_its_pdf() {
             let statistic: f32 =
                 bins.iter().map(|[seen, expected]| (seen - expected).powi(2) / expected).sum();
             let most = bins.len() as f32 + 4.0 * (2.0 * bins.len() as f32).sqrt();
-            assert!(statistic < most, "{}, {sampling}, cosine {z}: {statistic} > {most}", material.brdf);
+            assert!(statistic < most, "{material:?}, {sampling}, cosine {z}: {statistic} > {most}");
         }
     }
 }

@@ -2,19 +2,23 @@
 
 mod clip;
 mod deformer;
+mod faces;
 mod fittings;
 mod gltf;
 mod importers;
 mod model;
 mod mtl;
+mod not_numbers;
 mod obj;
 mod ply;
+mod point_cloud;
 mod polygons;
 mod pose;
 mod rig;
 mod showcase;
 mod stl;
 mod tangents;
+mod three_mf;
 mod variants;
 
 pub use fittings::{LightKind, ModelCamera, ModelLight, Outlook};

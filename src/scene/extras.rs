@@ -80,6 +80,12 @@ impl MaterialExtras {
         iridescence_thickness: [100.0, 400.0],
     };
 
+    /// Sets the absorption that leaves this much of white light after `distance`.
+    pub fn absorb(&mut self, left: Vec3, distance: f32) {
+        let left = left.clamp(Vec3::splat(1e-9), Vec3::ONE);
+        self.absorption = (left.map(f32::ln).abs() / distance).min(Vec3::MAX);
+    }
+
     pub(super) fn validate(&self) -> Result<(), InvalidScene> {
         let shares: [(_, &[f32]); 9] = [
             ("the opacity", &[self.opacity]),

@@ -1,5 +1,6 @@
 //! Textures, as a scene describes them.
 
+use super::choices::choices;
 use super::limits;
 use crate::image::Image;
 use glam::{Affine2, Vec3};
@@ -7,64 +8,67 @@ use octaray_core::{InvalidScene, require};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-/// What a texture does to its material.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TextureSlot {
-    /// Takes the place of `ambient`, so lights do not affect it.
-    Ambient,
-    /// Multiplies `diffuse` and `ambient`.
-    BaseColour,
-    /// Green multiplies the square root of `roughness`, and blue `metallic`, as in glTF.
-    MetallicRoughness,
-    /// Multiplies `emission`.
-    Emission,
-    /// Multiplies `specular`, or under `brdf gltf` the `specular_tint`.
-    Specular,
-    /// Multiplies `sheen`.
-    Sheen,
-    /// The normal: red along u, green along v, and blue outwards, each from -1 to 1.
-    Normal,
-    /// The same, for the clearcoat.
-    ClearcoatNormal,
-    /// Red and green give a direction as a normal map's do, and blue multiplies `anisotropy`.
-    Anisotropy,
-    /// The surface's height, which tilts its normal. This and the rest go by one [`Channel`].
-    Bump,
-    /// Multiplies `opacity`.
-    Opacity,
-    /// Multiplies the square root of `roughness`.
-    Roughness,
-    /// Multiplies `metallic`.
-    Metallic,
-    /// Multiplies `clearness`.
-    Clearness,
-    /// Multiplies `specular_factor`.
-    SpecularFactor,
-    /// Multiplies `clearcoat`.
-    Clearcoat,
-    /// Multiplies the square root of `clearcoat_roughness`.
-    ClearcoatRoughness,
-    /// Multiplies the square root of `sheen_roughness`.
-    SheenRoughness,
-    /// Multiplies `iridescence`.
-    Iridescence,
-    /// Chooses within `iridescence_thickness`.
-    IridescenceThickness,
+choices! {
+    /// What a texture does to its material.
+    #[non_exhaustive]
+    TextureSlot {
+        /// Takes the place of `ambient`, so lights do not affect it.
+        Ambient = "ambient",
+        /// Multiplies `diffuse` and `ambient`.
+        #[default]
+        BaseColour = "diffuse",
+        /// Green multiplies the square root of `roughness`, and blue `metallic`, as in glTF.
+        MetallicRoughness = "metallicroughness",
+        /// Multiplies `emission`.
+        Emission = "emission",
+        /// Multiplies `specular`, or under `brdf gltf` the `specular_tint`.
+        Specular = "specular",
+        /// Multiplies `sheen`.
+        Sheen = "sheen",
+        /// The normal: red along u, green along v, and blue outwards, each from -1 to 1.
+        Normal = "normal",
+        /// The same, for the clearcoat.
+        ClearcoatNormal = "clearcoatnormal",
+        /// Red and green give a direction as a normal map's do, and blue multiplies `anisotropy`.
+        Anisotropy = "anisotropy",
+        /// The surface's height, which tilts its normal. This and the rest go by one [`Channel`].
+        Bump = "bump",
+        /// Multiplies `opacity`.
+        Opacity = "opacity",
+        /// Multiplies the square root of `roughness`.
+        Roughness = "roughness",
+        /// Multiplies `metallic`.
+        Metallic = "metallic",
+        /// Multiplies `clearness`.
+        Clearness = "clearness",
+        /// Multiplies `specular_factor`.
+        SpecularFactor = "reflectance",
+        /// Multiplies `clearcoat`.
+        Clearcoat = "clearcoat",
+        /// Multiplies the square root of `clearcoat_roughness`.
+        ClearcoatRoughness = "clearcoatroughness",
+        /// Multiplies the square root of `sheen_roughness`.
+        SheenRoughness = "sheenroughness",
+        /// Multiplies `iridescence`.
+        Iridescence = "iridescence",
+        /// Chooses within `iridescence_thickness`.
+        IridescenceThickness = "thickness",
+    }
 }
 
-/// One of a texel's numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Channel {
-    /// The first, which is also a grey picture's.
-    #[default]
-    Red,
-    /// The second.
-    Green,
-    /// The third.
-    Blue,
-    /// The fourth. It is always linear, and is 1 in a picture that has none.
-    Alpha,
+choices! {
+    /// One of a texel's numbers.
+    Channel {
+        /// The first, which is also a grey picture's.
+        #[default]
+        Red = "red",
+        /// The second.
+        Green = "green",
+        /// The third.
+        Blue = "blue",
+        /// The fourth. It is always linear, and is 1 in a picture that has none.
+        Alpha = "alpha",
+    }
 }
 
 impl TextureSlot {
@@ -118,51 +122,55 @@ pub enum TextureSource {
     },
 }
 
-/// How an image's values stand for light.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ColourSpace {
-    /// Encoded with the `gamma` of whatever view shows it, so that it looks like its file. In a slot
-    /// that takes no colour it is linear.
-    #[default]
-    View,
-    /// With no curve, which suits data such as roughness. A float image is always linear.
-    Linear,
-    /// Encoded with the sRGB curve.
-    Srgb,
+choices! {
+    /// How an image's values stand for light.
+    ColourSpace {
+        /// Encoded with the `gamma` of whatever view shows it, so that it looks like its file. In a slot
+        /// that takes no colour it is linear.
+        #[default]
+        View = "view",
+        /// With no curve, which suits data such as roughness. A float image is always linear.
+        Linear = "linear",
+        /// Encoded with the sRGB curve.
+        Srgb = "srgb",
+    }
 }
 
-/// What a texture shows outside the unit interval.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Wrap {
-    /// The same again.
-    #[default]
-    Repeat,
-    /// The same again, with every other copy mirrored.
-    Mirror,
-    /// Its edge.
-    Clamp,
+choices! {
+    /// What a texture shows outside the unit interval.
+    Wrap {
+        /// The same again.
+        #[default]
+        Repeat = "repeat",
+        /// The same again, with every other copy mirrored.
+        Mirror = "mirror",
+        /// Its edge.
+        Clamp = "clamp",
+    }
 }
 
-/// How a texture's texels are blended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Filter {
-    /// Not at all.
-    Nearest,
-    /// The four around the point.
-    Bilinear,
-    /// Those in the two MIP levels whose texels are nearest a sample's size.
-    #[default]
-    Trilinear,
+choices! {
+    /// How a texture's texels are blended.
+    Filter {
+        /// Not at all.
+        Nearest = "nearest",
+        /// The four around the point.
+        Bilinear = "bilinear",
+        /// Those in the two MIP levels whose texels are nearest a sample's size.
+        #[default]
+        Trilinear = "trilinear",
+    }
 }
 
-/// One of a mesh's sets of texture coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum UvSet {
-    /// [`Mesh::uvs`](crate::Mesh::uvs).
-    #[default]
-    First,
-    /// [`Mesh::second_uvs`](crate::Mesh::second_uvs).
-    Second,
+choices! {
+    /// One of a mesh's sets of texture coordinates.
+    UvSet {
+        /// [`Mesh::uvs`](crate::Mesh::uvs).
+        #[default]
+        First = "uv1",
+        /// [`Mesh::second_uvs`](crate::Mesh::second_uvs).
+        Second = "uv2",
+    }
 }
 
 impl From<TextureSource> for Texture {

@@ -2,6 +2,7 @@
 
 mod animation;
 mod combinations;
+mod cut_outs;
 mod determinism;
 mod environment;
 mod files;
@@ -12,6 +13,7 @@ mod instances;
 mod language;
 mod light_choice;
 mod limits;
+mod materials;
 mod models;
 mod optics;
 mod oracle;

@@ -32,9 +32,43 @@ fn materials_that_absorb_nothing_vanish_in_a_furnace() {
 }
 
 #[test]
-fn rough_glass_makes_no_light_and_loses_more_as_it_roughens() {
-    let kept = [0.02, 0.2, 0.6].map(|alpha| furnace(&format!("brdf glass\nroughness {alpha}")).x);
-    assert!((0.98..1.01).contains(&kept[0]) && kept[0] > kept[1] && kept[1] > kept[2], "{kept:?}");
+fn rough_glass_neither_makes_nor_loses_light() {
+    for alpha in [0.02, 0.2, 0.6, 1.0] {
+        assert_near(furnace(&format!("brdf glass\nroughness {alpha}")), DVec3::ONE, 0.02, &alpha.to_string());
+    }
+}
+
+#[test]
+fn every_white_material_returns_all_light_at_every_roughness_and_angle() {
+    for material in [
+        "brdf metal",
+        "brdf gltf",
+        "brdf gltf\nmetallic 0.5",
+        "brdf gltf\nmetallic 1",
+        "brdf gltf\nior 2.4",
+        "brdf gltf\nreflectance 0.5 1 0.2 0.1",
+        "brdf gltf\nclearcoat 1",
+        "brdf gltf\nmetallic 1\nclearcoat 1 0.3",
+        "brdf gltf\nsheen 1 1 1 0.1",
+        "brdf gltf\nsheen 1 1 1 0.8\nclearcoat 0.5 0.05",
+        "brdf gltf\nmetallic 1\nanisotropy 0.9 30",
+        "brdf gltf\nanisotropy 0.6",
+        "brdf gltf\niridescence 1",
+        "brdf gltf\nclearness 0.7\nthinwalled on",
+        "brdf glass\nthinwalled on",
+    ] {
+        for (alpha, cosine) in [0.0, 0.01, 0.1, 0.4, 1.0]
+            .into_iter()
+            .flat_map(|alpha| [1.0, 0.5, 0.15, 0.03f64].map(|cosine| (alpha, cosine)))
+        {
+            let seen = mean(&picture(&format!(
+                "{FURNACE}camera {} 0 {cosine} 0 0 0 0 1 0 0.01\ndiffuse 1 1 1\nroughness {alpha}\n{material}\nplane 0 0 0 0 0 1",
+                (1.0 - cosine * cosine).sqrt()
+            )));
+            let is_conserved = seen.max_element() > 0.97 && seen.max_element() < 1.01;
+            assert!(is_conserved, "{material}, alpha {alpha}, cosine {cosine}: {seen}");
+        }
+    }
 }
 
 fn ggx(view: DVec3, light: DVec3, alpha: f64, specular: f64) -> f64 {
@@ -48,7 +82,7 @@ fn ggx(view: DVec3, light: DVec3, alpha: f64, specular: f64) -> f64 {
 #[test]
 fn glossy_materials_reflect_the_integral_of_their_formula() {
     type Formula = fn(DVec3, DVec3) -> f64;
-    let materials: [(&str, Formula); 5] = [
+    let materials: [(&str, Formula); 3] = [
         ("diffuse 0.3 0.3 0.3\nspecular 0.6 0.6 0.6\nshininess 20", |view, light| {
             0.3 / PI + 0.6 * 22.0 / TAU * (-view).reflect(DVec3::Z).dot(light).max(0.0).powi(20)
         }),
@@ -56,10 +90,6 @@ fn glossy_materials_reflect_the_integral_of_their_formula() {
             0.3 / PI + ggx(view, light, 0.25, 0.2)
         }),
         ("brdf ggx\nspecular 1 1 1", |view, light| ggx(view, light, 1.0, 1.0)),
-        ("brdf metal\nspecular 0.9 0.9 0.9\nroughness 0.4", |view, light| ggx(view, light, 0.4, 0.9)),
-        ("brdf gltf\ndiffuse 0.8 0.8 0.8\nmetallic 0.5\nroughness 0.3", |view, light| {
-            0.4 / PI + ggx(view, light, 0.3, 0.42)
-        }),
     ];
     for ((material, formula), angle) in materials.into_iter().flat_map(|each| [(each, 0.2), (each, 1.2)]) {
         let view = dvec3(f64::sin(angle), 0.0, f64::cos(angle));

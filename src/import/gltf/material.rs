@@ -143,8 +143,7 @@ impl<'a> Mixer<'a> {
         }
         self.extras.single_sided &= !is_solid;
         if let Some(distance) = volume["attenuationDistance"].real().filter(|&far| is_solid && far > 0.0) {
-            let left = volume["attenuationColor"].colour_or(1.0).clamp(Vec3::splat(1e-9), Vec3::ONE);
-            self.extras.absorption = (left.map(f32::ln).abs() / distance).min(Vec3::MAX);
+            self.extras.absorb(volume["attenuationColor"].colour_or(1.0), distance);
         }
     }
 

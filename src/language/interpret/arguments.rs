@@ -94,6 +94,14 @@ impl<'a> Arguments<'a> {
             .map_err(|choices| format!("`{}` is not a choice here; {choices}", quote(word.as_bytes())).into())
     }
 
+    /// Takes the next word if it is one of these choices.
+    pub fn take_choice<T: FromStr>(&mut self) -> Option<T> {
+        let mut rest = self.rest;
+        let choice = next_word(&mut rest)?.parse().ok()?;
+        self.rest = rest;
+        Some(choice)
+    }
+
     pub fn switch(&mut self) -> Outcome<bool> {
         match (self.take("on"), self.take("off")) {
             (true, _) => Ok(true),

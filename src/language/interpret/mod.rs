@@ -9,11 +9,13 @@ mod fault;
 mod graphics_state;
 mod includes;
 mod line;
+mod materials;
 mod models;
 mod nesting;
 mod run;
 mod shapes;
 mod state;
+mod textures;
 mod vertices;
 mod words;
 

@@ -5,8 +5,8 @@ use super::fault::Outcome;
 use super::state::Interpreter;
 use crate::language::command::Command;
 use crate::language::parsed::Shutter;
-use crate::scene::{Lens, Material, Projection, Texture, TextureSlot, TextureSource, limits};
-use glam::{DVec3, Vec3};
+use crate::scene::{Lens, Projection, limits};
+use glam::Vec3;
 use octaray_core::require;
 
 impl Interpreter<'_> {
@@ -26,17 +26,6 @@ impl Interpreter<'_> {
                 self.set_view(command, arguments)?
             }
 
-            Command::Brdf => self.material().brdf = arguments.choice()?,
-            Command::Highlight => self.material().highlight = arguments.choice()?,
-            Command::TwoSided => self.material().two_sided = arguments.switch()?,
-            Command::Texture => {
-                let slot =
-                    if arguments.take("diffuse") { TextureSlot::BaseColour } else { TextureSlot::Ambient };
-                let texture = self.texture(arguments)?.map(Texture::from);
-                texture.iter().try_for_each(Texture::validate)?;
-                self.material().textures =
-                    texture.and_then(|texture| Material::default().with_texture(slot, texture).textures);
-            }
             Command::Environment => {
                 let map = self.files.image(&self.program.source, arguments.file_name()?)?;
                 let background = &mut self.parsed.scene.background;
@@ -75,7 +64,9 @@ impl Interpreter<'_> {
                 let steps = limits::check_count("the number of steps", steps, 1, limits::SHUTTER_STEPS)?;
                 self.parsed.timing.shutter = (open > 0.0).then_some(Shutter { open, steps });
             }
-            _ => unreachable!("{command:?} takes numbers"),
+            Command::Texture => self.set_texture(arguments)?,
+            Command::Map => self.set_map(arguments)?,
+            _ => self.set_material(command, arguments)?,
         }
         Ok(())
     }
@@ -113,32 +104,5 @@ impl Interpreter<'_> {
         view.validate()?;
         self.parsed.scene.view = view;
         Ok(())
-    }
-
-    fn texture(&mut self, arguments: &mut Arguments) -> Outcome<Option<TextureSource>> {
-        if arguments.take("none") {
-            return Ok(None);
-        }
-        if arguments.take("mandelbrot") {
-            let iterations = self.optional_number(arguments)?.unwrap_or(100.0);
-            return Ok(Some(TextureSource::Mandelbrot {
-                iterations: limits::check_count("the number of iterations", iterations, 1, 100_000)?,
-            }));
-        }
-        if !arguments.take("checker") {
-            return Ok(Some(TextureSource::Image(
-                self.files.image(&self.program.source, arguments.file_name()?)?,
-            )));
-        }
-        let (count, mut colours) =
-            (self.optional_number(arguments)?.unwrap_or(8.0) as f32, [Vec3::ONE, Vec3::ZERO]);
-        if !arguments.is_empty() {
-            for colour in &mut colours {
-                *colour =
-                    DVec3::new(self.number(arguments)?, self.number(arguments)?, self.number(arguments)?)
-                        .as_vec3();
-            }
-        }
-        Ok(Some(TextureSource::Checker { count, colours }))
     }
 }
