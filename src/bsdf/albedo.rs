@@ -28,8 +28,10 @@ impl AlbedoTable {
             |frame, alpha, point| {
                 let ggx = Ggx::new(alpha, frame.normal);
                 let facet = ggx.sample_visible(frame, point);
-                let (kept, grazing) =
-                    (ggx.g1(frame.normal, (-frame.wo).reflect(facet)), grazing_share(facet.dot(frame.wo)));
+                let (kept, grazing) = (
+                    ggx.unmasked(frame.normal, (-frame.wo).reflect(facet), ggx.hidden(frame)),
+                    grazing_share(facet.dot(frame.wo)),
+                );
                 [kept * (-grazing + 1.0), kept * grazing]
             },
         )

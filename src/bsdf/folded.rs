@@ -33,15 +33,14 @@ impl<S: Simd, const TRANSMITS: bool> Lobe<S> for FoldedLobe<S, TRANSMITS> {
             let colour = (positive(input.pbr.transmission) * layers.beneath_specular).only(input.is_thin());
             return Self { colour, ggx: Ggx::new(alpha, normal), is_smooth: input.is_smooth() };
         }
-        let Some(finish) = input.finish.filter(|_| layers.is_anisotropic.any()) else {
+        let Some(finish) = input.finish.filter(|_| layers.stretched.largest().greater(0.0).any()) else {
             return Self::default();
         };
-        let (across, strength) = (normal.cross(finish.grain), finish.layers.anisotropy);
+        let across = normal.cross(finish.grain);
         let across = across.dot(across).greater(1e-12).select(across.unit(), normal.tangents()[0]);
-        let alphas = [(strength * strength).mul_add(-alpha + 1.0, alpha), alpha];
         Self {
-            colour: layers.specular.albedo.only(layers.is_anisotropic),
-            ggx: Ggx::stretched(alphas, [across.cross(normal), across]),
+            colour: layers.stretched,
+            ggx: Ggx::stretched(layers.stretched_alphas, [across.cross(normal), across]),
             is_smooth: Mask::default(),
         }
     }

@@ -92,10 +92,18 @@ impl<S: Simd> Ggx<S> {
         FacetPath { cosine: inward, pdf: (self.visible(normal, facet, wo) * jacobian).only(is_possible) }
     }
 
-    /// `pi f cos_i` for a reflection along `path`, before Fresnel's share.
+    /// The share of facets that others hide from `wo`.
     #[inline(always)]
-    pub fn reflected(&self, normal: Vector<S>, wi: Vector<S>, path: &FacetPath<S>) -> F32<S> {
-        path.pdf * self.g1(normal, wi) * PI
+    pub fn hidden(&self, frame: &ShadingFrame<S>) -> F32<S> {
+        -self.g1(frame.normal, frame.normal.mul_add(1e-4, frame.wo)) + 1.0
+    }
+
+    /// The share of the facets that `wo` sees which `wi` sees too. High facets tend to be seen by both
+    /// (Heitz 2014, section 6). A `hidden` of zero ignores that, and gives `G1(wi)`.
+    #[inline(always)]
+    pub fn unmasked(&self, normal: Vector<S>, wi: Vector<S>, hidden: F32<S>) -> F32<S> {
+        let seen = self.g1(normal, wi);
+        seen / (seen - 1.0).mul_add(hidden, 1.0)
     }
 
     /// A facet from `Dv`. With the flattening undone, it is halfway between `wo` and a uniform point
@@ -116,7 +124,7 @@ impl<S: Simd> Ggx<S> {
     }
 
     #[inline(always)]
-    pub fn g1(&self, normal: Vector<S>, w: Vector<S>) -> F32<S> {
+    fn g1(&self, normal: Vector<S>, w: Vector<S>) -> F32<S> {
         let cosine = normal.dot(w).max(0.0);
         cosine * self.g1_over_cosine(cosine, w)
     }

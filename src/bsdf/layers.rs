@@ -7,7 +7,7 @@ use super::lobe::{BsdfInput, SMOOTH_ALPHA, positive};
 use super::thin_film::thin_film;
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
-use octaray_core::simd::{F32, Mask, Simd};
+use octaray_core::simd::{F32, Simd};
 
 /// What a coat reflects face on.
 const LACQUER: f32 = 0.04;
@@ -26,8 +26,10 @@ pub struct Layers<S: Simd> {
     pub clearcoat: Specular<S>,
     pub sheen: Vector<S>,
     pub specular: Specular<S>,
-    /// The lanes where that is stretched along the grain.
-    pub is_anisotropic: Mask<S>,
+    pub alpha: F32<S>,
+    /// The albedo of the part of that reflection which is stretched, and its alphas along and across the grain.
+    pub stretched: Vector<S>,
+    pub stretched_alphas: [F32<S>; 2],
     /// The light that gets past the coat and the sheen, and then past the specular reflection.
     pub beneath_sheen: F32<S>,
     pub beneath_specular: Vector<S>,
@@ -66,12 +68,18 @@ impl<S: Simd> Layers<S> {
     #[inline(always)]
     pub fn new(input: &BsdfInput<S>) -> Self {
         let (material, pbr, cosine) = (input.material, input.pbr, input.frame.normal.dot(input.frame.wo));
-        let mut layers = Self { beneath_sheen: 1.0.into(), beneath_specular: 1.0.into(), ..Self::default() };
+        let mut layers = Self {
+            beneath_sheen: 1.0.into(),
+            beneath_specular: 1.0.into(),
+            alpha: pbr.alpha,
+            ..Self::default()
+        };
         let (is_gltf, is_plain) =
             (material.is(Brdf::MetallicRoughness), material.is(Brdf::Ggx) & input.is_front);
         let conserves = (is_gltf | material.is(Brdf::Metal)) & input.is_front;
         if let Some(table) = input.albedos.ggx.filter(|_| conserves.any()) {
-            let parts = table.look_up(cosine, pbr.alpha);
+            let round = layers.stretch(input);
+            let parts = table.look_up(cosine, layers.alpha);
             let (metal_f0, dielectric_f0) = (positive(pbr.metal), positive(pbr.dielectric));
             let mut metal = Specular::new([metal_f0, 1.0.into()], parts);
             let mut dielectric = Specular::new([dielectric_f0, pbr.specular_factor.into()], parts);
@@ -88,18 +96,31 @@ impl<S: Simd> Layers<S> {
                     dielectric = dielectric.blend(-film + 1.0, Specular::even(over_dielectric, parts), film);
                     returned = (over_dielectric - returned).mul_add(film, returned);
                 }
-                layers.is_anisotropic = (params.anisotropy * params.anisotropy).greater(SMOOTH_ALPHA);
             }
             // The clear part of a solid reflects by itself.
             let rest = (-pbr.metallic + 1.0 - pbr.clearness.only(!input.is_thin())).max(0.0);
             let lit = layers.beneath_sheen.only(conserves);
-            layers.specular = metal.blend(pbr.metallic * lit, dielectric, rest * lit);
+            let whole = metal.blend(pbr.metallic * lit, dielectric, rest * lit);
+            layers.specular.fresnel = [whole.fresnel[0] * round, whole.fresnel[1] * round];
+            layers.stretched = whole.albedo * (-round + 1.0);
             is_gltf.set(&mut layers.beneath_specular, positive(-returned + 1.0) * layers.beneath_sheen);
         }
         // The course's formula, as it stands.
         is_plain.set(&mut layers.specular.fresnel[0], positive(material.specular));
         is_plain.set(&mut layers.specular.fresnel[1], 1.0);
         layers
+    }
+
+    /// Sets the alphas, and gives the share of the reflection that stays round. The stretched lobe keeps its
+    /// light by folding, which flattens a very rough one; but that is hardly stretched, so it gives way.
+    #[inline(always)]
+    fn stretch(&mut self, input: &BsdfInput<S>) -> F32<S> {
+        let Some(finish) = input.finish else { return 1.0.into() };
+        let (across, stretch) = (input.pbr.alpha, finish.layers.anisotropy * finish.layers.anisotropy);
+        let (along, lanes) = (stretch.mul_add(-across + 1.0, across), stretch.greater(SMOOTH_ALPHA));
+        self.stretched_alphas = [along, across];
+        lanes.set(&mut self.alpha, (along * across).sqrt());
+        lanes.select((across / along).min(across * 2.0).min(1.0), 1.0.into())
     }
 
     #[inline(always)]

@@ -23,6 +23,10 @@ pub struct ShadingFrame<S: Simd> {
 /// What a lobe is made from.
 pub struct BsdfInput<'a, S: Simd> {
     pub frame: ShadingFrame<S>,
+    /// The shading normal before [`ShadingFrame::facing_out`], which a matt surface has no need of.
+    pub matt_normal: Vector<S>,
+    /// The true surface's normal, on the viewer's side.
+    pub upward: Vector<S>,
     pub material: &'a MaterialParams<S>,
     pub pbr: &'a PbrParams<S>,
     /// The lanes that see a side which reflects. From the other, only glass scatters.
@@ -83,17 +87,14 @@ pub trait Lobe<S: Simd> {
 }
 
 impl<S: Simd> ShadingFrame<S> {
-    /// With the normal turned just enough to face the viewer. A smooth mesh's or a normal map's may not, and
-    /// would then reflect nothing.
+    /// With the normal turned just enough that it mirrors the view to above the true surface, whose normal is
+    /// `upward`. A smooth mesh's or a normal map's may not, and may even face away from the viewer.
     #[inline(always)]
-    pub fn in_view(self) -> Self {
-        let shortfall = -self.normal.dot(self.wo) + 1e-3;
-        Self {
-            normal: shortfall
-                .greater(0.0)
-                .select(self.wo.mul_add(shortfall, self.normal).unit(), self.normal),
-            ..self
-        }
+    pub fn facing_out(self, upward: Vector<S>) -> Self {
+        let mirrored = (-self.wo).reflect(self.normal);
+        let shortfall = (upward.dot(self.wo) * 0.9).min(0.01) - upward.dot(mirrored);
+        let halfway = upward.mul_add(1e-4, upward.mul_add(shortfall, mirrored).unit() + self.wo).unit();
+        Self { normal: shortfall.greater(0.0).select(halfway, self.normal), ..self }
     }
 }
 
@@ -127,7 +128,7 @@ impl<S: Simd> BsdfInput<'_, S> {
         let Some(finish) = self.finish else { return self.frame };
         let normal = finish.clearcoat_normal
             * F32::splat(1.0).times_sign(finish.clearcoat_normal.dot(self.frame.normal));
-        ShadingFrame { normal, wo: self.frame.wo }.in_view()
+        ShadingFrame { normal, wo: self.frame.wo }.facing_out(self.upward)
     }
 
     #[inline(always)]

@@ -4,16 +4,19 @@
 use super::fresnel::schlick;
 use super::ggx::Ggx;
 use super::layers::Layers;
-use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
+use super::lobe::{BsdfInput, Lobe, LobeSample, SMOOTH_ALPHA, ShadingFrame, positive};
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd};
+use std::f32::consts::PI;
 
 #[derive(Clone, Copy, Default)]
 pub struct MicrofacetLobe<S: Simd> {
     /// The reflectance face on, and at a graze.
     fresnel: [Vector<S>; 2],
     ggx: Ggx<S>,
+    /// For [`Ggx::unmasked`].
+    hidden: F32<S>,
     weight: F32<S>,
 }
 
@@ -29,13 +32,10 @@ impl<S: Simd> Lobe<S> for MicrofacetLobe<S> {
     fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self {
         // Facets reflect more than their colour says near the horizon, so they keep a fair share.
         let least = (positive(input.material.diffuse).largest() * 0.25).max(0.01);
-        Self::of(
-            &input.frame,
-            layers.specular.fresnel,
-            input.pbr.alpha,
-            least,
-            !input.is_smooth() & !layers.is_anisotropic,
-        )
+        let lanes = layers.alpha.at_least(SMOOTH_ALPHA);
+        let lobe = Self::of(&input.frame, layers.specular.fresnel, layers.alpha, least, lanes);
+        // The course's formula masks each direction by itself.
+        Self { hidden: lobe.hidden.only(!input.material.is(Brdf::Ggx)), ..lobe }
     }
 
     #[inline(always)]
@@ -46,7 +46,8 @@ impl<S: Simd> Lobe<S> for MicrofacetLobe<S> {
     #[inline(always)]
     fn eval(&self, frame: &ShadingFrame<S>, wi: Vector<S>) -> Vector<S> {
         let path = self.ggx.reflection(frame, wi);
-        (schlick(self.fresnel, path.cosine) * self.ggx.reflected(frame.normal, wi, &path))
+        (schlick(self.fresnel, path.cosine)
+            * (path.pdf * self.ggx.unmasked(frame.normal, wi, self.hidden) * PI))
             .only(self.reflects(frame, wi))
     }
 
@@ -74,7 +75,8 @@ impl<S: Simd> MicrofacetLobe<S> {
         let is_present = lanes & (fresnel[0] + fresnel[1]).largest().greater(0.0);
         let weight =
             schlick(fresnel, frame.normal.dot(frame.wo)).largest().min(1.0).max(least).only(is_present);
-        Self { fresnel, ggx: Ggx::new(alpha, frame.normal), weight }
+        let ggx = Ggx::new(alpha, frame.normal);
+        Self { fresnel, ggx, hidden: ggx.hidden(frame), weight }
     }
 
     #[inline(always)]

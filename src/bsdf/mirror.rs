@@ -2,7 +2,7 @@
 
 use super::fresnel::schlick;
 use super::layers::Layers;
-use super::lobe::{BsdfInput, Lobe, LobeSample, ShadingFrame, positive};
+use super::lobe::{BsdfInput, Lobe, LobeSample, SMOOTH_ALPHA, ShadingFrame, positive};
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd};
@@ -20,7 +20,7 @@ impl<S: Simd> Lobe<S> for MirrorLobe<S> {
 
     #[inline(always)]
     fn new(input: &BsdfInput<S>, layers: &Layers<S>) -> Self {
-        let is_polished = input.is_smooth() & !layers.is_anisotropic;
+        let is_polished = layers.alpha.less(SMOOTH_ALPHA);
         let polish = schlick(layers.specular.fresnel, input.frame.normal.dot(input.frame.wo));
         Self { reflectance: positive(input.pbr.mirror).only(input.is_front) + polish.only(is_polished) }
     }

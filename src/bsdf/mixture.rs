@@ -69,10 +69,11 @@ lobes! {
 /// How a packet's points scatter light.
 #[derive(Clone, Copy, Default)]
 pub struct Bsdf<S: Simd> {
-    frame: ShadingFrame<S>,
+    matt_frame: ShadingFrame<S>,
     diffuse: DiffuseLobe<S>,
     /// Whether no lane has any other lobe. If so, the rest is not filled in.
     is_diffuse: bool,
+    frame: ShadingFrame<S>,
     others: OtherLobes<S>,
     /// Whether any lane has each of them.
     has: [bool; LOBES],
@@ -94,7 +95,7 @@ pub struct BsdfSample<S: Simd> {
 impl<S: Simd> Bsdf<S> {
     #[inline(always)]
     pub fn set(&mut self, input: &BsdfInput<S>, sampling: BounceSampling) {
-        self.frame = input.frame;
+        self.matt_frame = ShadingFrame { normal: input.matt_normal, ..input.frame };
         self.diffuse =
             DiffuseLobe { is_uniform: sampling == BounceSampling::Hemisphere, ..DiffuseLobe::bare(input) };
         self.is_diffuse = !OtherLobes::may_be_present(input).any();
@@ -106,6 +107,7 @@ impl<S: Simd> Bsdf<S> {
     #[inline(never)]
     fn set_others(&mut self, input: &BsdfInput<S>, sampling: BounceSampling) {
         vectorized!(S, {
+            self.frame = input.frame;
             let layers = Layers::new(input);
             self.diffuse.albedo = DiffuseLobe::new(input, &layers).albedo;
             self.has = self.others.set(input, &layers);
@@ -129,7 +131,7 @@ impl<S: Simd> Bsdf<S> {
     /// What [`Lobe::eval`] gives for all the lobes, and the pdf with which `sample` chooses `wi`.
     #[inline(always)]
     pub fn eval_and_pdf(&self, wi: Vector<S>) -> (Vector<S>, F32<S>) {
-        let (value, pdf) = (self.diffuse.eval(&self.frame, wi), self.diffuse.pdf(&self.frame, wi));
+        let (value, pdf) = (self.diffuse.eval(&self.matt_frame, wi), self.diffuse.pdf(&self.matt_frame, wi));
         if self.is_diffuse {
             return (value, pdf);
         }
@@ -153,7 +155,7 @@ impl<S: Simd> Bsdf<S> {
     /// `choice` picks the lobe, and `point` the direction in it.
     #[inline(always)]
     pub fn sample(&self, choice: F32<S>, point: [F32<S>; 2]) -> BsdfSample<S> {
-        let mut chosen = self.diffuse.sample(&self.frame, !Mask::default(), choice, point);
+        let mut chosen = self.diffuse.sample(&self.matt_frame, !Mask::default(), choice, point);
         if self.is_diffuse {
             let (value, pdf) = self.eval_and_pdf(chosen.wi);
             let weight = if self.diffuse.is_uniform { value * 2.0 } else { self.diffuse.albedo };
@@ -188,7 +190,8 @@ impl<S: Simd> Bsdf<S> {
             (chosen.wi.renormalized(), chosen);
         let (value, pdf) = self.eval_and_pdf(wi);
         // A rough facet can send a ray to the wrong side, where it is lost.
-        let is_kept = pdf.greater(1e-20) & (self.frame.normal.dot(wi).greater(0.0) ^ is_transmitted);
+        let is_kept = pdf.greater(1e-20)
+            & (choice.less(self.diffuse_chance) | (self.frame.normal.dot(wi).greater(0.0) ^ is_transmitted));
         let weight = is_delta.select(delta_weight, (value * (pdf * PI).reciprocal()).only(is_kept));
         BsdfSample { wi, weight, pdf: pdf.only(!is_delta), is_transmitted }
     }

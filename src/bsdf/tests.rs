@@ -34,6 +34,8 @@ impl Kernel for Histogram<'_> {
         let interface = MediumStack::default().meet(pbr.medium, pbr.ior, Mask::default(), &materials.media);
         let input = BsdfInput {
             frame: ShadingFrame { normal: Vec3::Z.into(), wo: view.into() },
+            matt_normal: Vec3::Z.into(),
+            upward: Vec3::Z.into(),
             material: &params,
             pbr: &pbr,
             is_front: !Mask::default(),

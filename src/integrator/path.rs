@@ -126,13 +126,26 @@ impl<S: Simd> PathIntegrator<S> {
                     normal: is_front.select(hit.shading_normal, -hit.shading_normal),
                     wo: -rays.direction,
                 };
+                let (matt_normal, mut upward) = (frame.normal, hit.normal);
                 if uses.facets {
-                    frame.normal =
-                        material.is(Brdf::MetallicRoughness).select(frame.in_view().normal, frame.normal);
+                    upward *= F32::splat(1.0).times_sign(upward.dot(frame.wo));
+                    frame.normal = material
+                        .is(Brdf::MetallicRoughness)
+                        .select(frame.facing_out(upward).normal, matt_normal);
                 }
                 let (finish, albedos) = (uses.layers.then_some(&*finish), self.albedos);
                 bsdf.set(
-                    &BsdfInput { frame, material, pbr, is_front, interface, finish, albedos },
+                    &BsdfInput {
+                        frame,
+                        matt_normal,
+                        upward,
+                        material,
+                        pbr,
+                        is_front,
+                        interface,
+                        finish,
+                        albedos,
+                    },
                     view.bounce_sampling,
                 );
             }
