@@ -63,3 +63,29 @@ fn step_at(probe: DVec3, points: &[DVec3]) -> f64 {
     }
     nearest[NEIGHBOURS - 1].sqrt()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::{files::Files, source::Source};
+
+    #[test]
+    fn a_grid_closes_up_whatever_strays_from_it() {
+        let mut text = "ply\nformat ascii 1.0\nelement vertex 2502\nproperty float x\nproperty float y\n\
+            property float z\nproperty uchar red\nend_header\nnan nan nan 0\n900 0 0 255\n"
+            .to_owned();
+        text.extend((0..2500).map(|index| format!("{} {} 0 0\n", index % 50 * 2, index / 50 * 2)));
+        let model = Model::read(&Source::new("a.ply", text), &mut Files::default()).unwrap();
+        let groups =
+            model.spheres.iter().map(|(own, all)| (model.materials[own.unwrap()].diffuse, all.len(), all[0]));
+        let expected = [(Vec3::ZERO, 2500, [0.0, 0.0, 0.0, 1.5]), (Vec3::X, 1, [900.0, 0.0, 0.0, 1.5])];
+        assert_eq!(groups.collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn one_point_has_a_size() {
+        let mut model = Model::default();
+        add_to(&mut model, &[DVec3::X], &[]);
+        assert_eq!(model.spheres, [(None, vec![[1.0, 0.0, 0.0, 0.02]])]);
+    }
+}

@@ -57,7 +57,7 @@ fn read_binary(bytes: &[u8]) -> Option<Reading> {
     // where it is that of whole facets.
     let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     let (facets, doubt) = match facets.get(count..) {
-        Some(more) if spare.is_empty() || count == 0 => {
+        Some(more) if spare.is_empty() || count == 0 || more.iter().all(is_plausible) => {
             (&facets[..count + more.iter().rposition(is_plausible).map_or(0, |last| last + 1)], None)
         }
         Some(_) => (&facets[..count], None),
@@ -127,7 +127,7 @@ impl TextPiece {
                 let mut next = || take_value(&mut text).ok_or((offset, "expected three numbers"));
                 piece.positions.push(DVec3::new(next()?, next()?, next()?));
                 piece.progress = Some(Progress::InFacet);
-            } else if keyword.eq_ignore_ascii_case(b"facet") {
+            } else if keyword.eq_ignore_ascii_case(b"facet") || keyword.eq_ignore_ascii_case(b"outer") {
                 piece.starts.push(piece.positions.len());
                 piece.progress = Some(Progress::InFacet);
             } else if let Some((end, what)) = keyword.split_at_checked(3)
@@ -150,7 +150,7 @@ impl TextPiece {
 fn read_text(source: &Source) -> Result<Option<Reading>, Diagnostic> {
     let pieces = pieces(source.text()).into_par_iter().with_max_len(1).map(TextPiece::read);
     let pieces = Diagnostic::first_of(source, pieces.collect())?;
-    let doubt = match pieces.iter().rev().find_map(|piece| piece.progress) {
+    let mut doubt = match pieces.iter().rev().find_map(|piece| piece.progress) {
         Some(Progress::AfterSolid) => None,
         Some(Progress::AfterFacet) => Some("it has no `startsolid`".into()),
         _ => return Ok(None),
@@ -167,6 +167,9 @@ fn read_text(source: &Source) -> Result<Option<Reading>, Diagnostic> {
     for facet in starts.windows(2) {
         corners.clear();
         corners.extend(facet[0]..facet[1]);
+        if matches!(corners.len(), 1 | 2) {
+            doubt.get_or_insert_with(|| "some have fewer than three vertices".into());
+        }
         polygons.add(&corners, &mut mesh.faces);
     }
     polygons.mend_concave(&mut mesh);

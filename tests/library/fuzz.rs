@@ -57,6 +57,9 @@ fn try_input(folder: &Path, name: &str, bytes: &[u8]) -> bool {
         std::fs::write(folder.join("damaged.mtl"), bytes).unwrap();
         let user = std::fs::read_to_string(folder.join("square.obj")).unwrap();
         Source::new(folder.join("user.obj"), user.replace("square.mtl", "damaged.mtl"))
+    } else if name.ends_with(".model") {
+        // Damage to the archive seldom gets past its checksums.
+        Source::new(folder.join("damaged.3mf"), specimens::three_mf(bytes))
     } else {
         Source::new(folder.join(name), bytes)
     };

@@ -192,7 +192,7 @@ fn small_files_that_declare_huge_things_are_refused_by_name() {
         ("mesh", "faces.ply", ply("ascii", 3, 4_000_000_000).into()),
         ("mesh", "packed-vertices.ply", ply("binary_little_endian", u64::MAX, 1).into()),
         ("mesh", "packed-faces.ply", ply("binary_little_endian", 1, 4_000_000_000).into()),
-        ("mesh", "facets.stl", specimens::binary_stl(0xff00_ffff)),
+        ("mesh", "facets.stl", specimens::binary_stl(0xff00_ffff)[..150].into()),
         ("mesh", "count.gltf", counted(r#""bufferView": 0, "count": 4000000000"#).into()),
         ("mesh", "zeros.gltf", zeros.into()),
         ("texture", "wide.ppm", format!("P6 {} 1 255 {}", TEXTURE_SIDE + 1, "abc".repeat(20_000)).into()),

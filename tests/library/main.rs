@@ -6,6 +6,7 @@ mod determinism;
 mod environment;
 mod files;
 mod film;
+mod formats;
 mod fuzz;
 mod handles;
 mod instances;

@@ -15,7 +15,7 @@ const UVS: [[f32; 2]; 4] = [[0.75, 0.25], [0.75, 0.75], [0.25, 0.75], [0.25, 0.2
 const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
 
 /// The first file is the model. `ramp.png` lies beside it.
-fn open(files: &[(&str, &[u8])]) -> Model {
+pub fn open(files: &[(&str, &[u8])]) -> Model {
     let folder = tempfile::tempdir().unwrap();
     Image::new([2, 2], Pixels::Bytes(RAMP.into())).unwrap().save(folder.path().join("ramp.png")).unwrap();
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
@@ -32,7 +32,7 @@ fn seen(model: &Model, lines: &str, pass: Pass) -> Vec<DVec3> {
 }
 
 #[track_caller]
-fn assert_albedo(model: &Model, expected: impl Fn(DVec2) -> DVec3) {
+pub fn assert_albedo(model: &Model, expected: impl Fn(DVec2) -> DVec3) {
     for (found, point) in seen(model, "", Pass::Albedo).into_iter().zip(centres(SIDE)) {
         assert_near(found, expected(point), 2e-3, &format!("at {point}"));
     }

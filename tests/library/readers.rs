@@ -26,7 +26,7 @@ fn every_format_gives_the_same_square() {
 fn a_mesh_that_is_cut_short_is_refused_by_name() {
     let folder = specimens::folder();
     for (name, bytes) in specimens::meshes() {
-        for length in [0, bytes.len() / 2, bytes.len() - 20] {
+        for length in [0, bytes.len() / 3, bytes.len() - 20] {
             let error = Source::new(folder.path().join(name), &bytes[..length]).parse().expect_err(name);
             assert!(error.to_string().contains(name), "{error}");
         }

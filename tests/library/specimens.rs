@@ -1,6 +1,7 @@
 //! A small, valid file in each format that is read. Each mesh is the same unit square.
 
 use base64::Engine;
+use std::io::Write;
 use tempfile::TempDir;
 
 const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
@@ -34,7 +35,65 @@ const OBJ: &str = "mtllib square.mtl\no square\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1
 usemtl red\ns 1\nf 1/1/1 2/2/1 -2/1/1 -1/-1/-1\n";
 
 const MTL: &str =
-    "newmtl red\nKd 1 0 0\nKs .5 .5 .5\nKe 0 0 0\nNs 20\nNi 1.5\nd 0.9\nillum 4\nmap_Kd -s 1 dots.ppm\n";
+    "newmtl red\nKd 1 0 0\nKs .5 .5 .5\nKe 0 0 0\nNs 20\nNi 1.5\nd 0.9\nillum 4\nmap_Kd -s 1 dots.ppm
+Tf 1 .5 1\nbump dots.ppm -bm 2\nnewmtl back\nPr .5\nPm 1\nPs .1\nPc 1\nPcr .2\naniso .3\nanisor .1\nTr .2
+map_d -imfchan r -o 1 2 -clamp on dots.ppm\nmap_Ke -mm 0 2 dots.ppm\nmap_Pr dots.ppm\nnorm dots.ppm\n";
+
+const SIDES: &str =
+    "mtllib square.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv nan 0 0\nusemtl back\ns 1\nf 1 2 3 4
+f 1 2\ns 2\nusemtl none\nf 4 3 2 1\nl 1 2\n";
+
+const STRIPS: &str = "ply\nformat ascii 1.0\ncomment TextureFile dots.ppm\nelement vertex 4\nproperty float x
+property float y\nelement tristrips 1\nproperty list int int64 vertex_indices\nelement face 2
+property list uchar int vertex_indices\nproperty list uchar float texcoord\nproperty int texnumber\nproperty float red
+property uchar alpha\nend_header\n0 0\n1 0\n0 1\n1 1\n8 0 1 2 3 -1 0 1 2\n3 0 1 2 6 0 0 1 0 1 1 1 200 9\n3 1 2 3 0 0 9 255\n";
+
+const CLOUD: &str =
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z
+property float red\nend_header\n0 0 0 1\n1 0 0 0.5\n0 1 2 0\n";
+
+const THREE_MF: &str = r##"<?xml version="1.0" encoding="UTF-8"?>
+<model unit="centimeter" xmlns:m="urn:m"><resources>
+<basematerials id="1"><base name="red" displaycolor="#FF0000" /></basematerials>
+<m:colorgroup id="2"><m:color color="#00FF00FF" /><m:color color="#0000FF" /></m:colorgroup>
+<object id="3" pid="1" pindex="0"><mesh><vertices>
+<vertex x="0" y="0" z="0" />
+<vertex x="0.1" y="0" z="0" />
+<vertex x="0.1" y="0.1" z="0" />
+<vertex x="0" y="0.1" z="0" />
+</vertices><triangles>
+<triangle v1="0" v2="1" v3="2" pid="2" p1="0" p2="1" p3="1" />
+<triangle v1="0" v2="2" v3="3" />
+</triangles></mesh></object>
+<object id="4"><components>
+<component objectid="3" transform="0 1 0 -1 0 0 0 0 1 2 0 0" />
+</components></object>
+</resources><build>
+<item objectid="4" transform="0 -1 0 1 0 0 0 0 1 0 2 0" />
+</build></model>"##;
+
+pub fn zip(parts: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut archive = rawzip::ZipArchiveWriter::new(&mut file);
+    for &(name, bytes) in parts {
+        let (mut entry, config) =
+            archive.new_file(name).compression_method(rawzip::CompressionMethod::DEFLATE).start().unwrap();
+        let mut writer =
+            config.wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::default()));
+        writer.write_all(bytes).unwrap();
+        let (encoder, descriptor) = writer.finish().unwrap();
+        encoder.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    archive.finish().unwrap();
+    file
+}
+
+pub fn three_mf(model: &[u8]) -> Vec<u8> {
+    let links =
+        br#"<Relationships><Relationship Target="/3D/a%20b.model" Type="urn:a/3dmodel"/></Relationships>"#;
+    zip(&[("_rels/.rels", links), ("3D/a b.model", model)])
+}
 
 pub fn ply_header(format: &str, vertices: u64, faces: u64) -> String {
     format!(
@@ -117,6 +176,7 @@ pub fn meshes() -> Vec<(&'static str, Vec<u8>)> {
         ("big.ply", binary_ply("binary_big_endian", u32::to_be_bytes)),
         ("text.stl", text_stl().into()),
         ("binary.stl", binary_stl(2)),
+        ("square.3mf", three_mf(THREE_MF.as_bytes())),
         ("square.gltf", gltf().into()),
         ("square.glb", glb()),
     ]
@@ -129,6 +189,10 @@ pub fn all() -> Vec<(&'static str, Vec<u8>)> {
         ("expressions.txt", EXPRESSIONS),
         ("viewport.scene", VIEWPORT),
         ("square.mtl", MTL),
+        ("sides.obj", SIDES),
+        ("strips.ply", STRIPS),
+        ("cloud.ply", CLOUD),
+        ("square.model", THREE_MF),
     ];
     texts.into_iter().map(|(name, text)| (name, text.into())).chain(meshes()).collect()
 }

@@ -76,7 +76,8 @@ impl Entry {
         if self.is_physical() && self.anisotropy_turns.is_some() && self.transparency.is_none() {
             return filter.map(|filter| (filter.max_element(), Vec3::ONE));
         }
-        if !matches!(model, 4 | 6 | 7 | 9) || self.map(TextureSlot::Opacity).is_some() {
+        let is_stained = self.opacity() < 1.0 && filter.is_some_and(|filter| filter != Vec3::splat(filter.x));
+        if !(matches!(model, 4 | 6 | 7 | 9) || is_stained) || self.map(TextureSlot::Opacity).is_some() {
             return None;
         }
         if self.opacity() < 1.0 {
@@ -156,7 +157,9 @@ impl Entry {
             shininess,
             mirror: Some(if is_mirror { specular * 0.5 } else { Vec3::ZERO }),
             transmission: glass.map(|(clear, tint)| tint * clear),
-            refractive_index: glass.map_or(1.0, |_| self.refractive_index.unwrap_or(matt.refractive_index)),
+            refractive_index: glass
+                .filter(|_| model >= 4)
+                .map_or(1.0, |_| self.refractive_index.unwrap_or(matt.refractive_index)),
             ..matt
         }
     }

@@ -3,6 +3,8 @@
 mod entry;
 mod map;
 mod picture;
+#[cfg(test)]
+mod tests;
 
 use crate::input::diagnostic::{Diagnostic, quote};
 use crate::input::files::Files;
