@@ -3,12 +3,14 @@
 
 use crate::import::faces::area;
 use crate::import::model::Model;
-use crate::import::polygons::{Polygons, corners_of};
+use crate::import::polygons::Polygons;
 use glam::DVec3;
 use octaray_core::Mesh;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
+
+const PER_TASK: usize = 1 << 14;
 
 /// Faces, after their material.
 type Run = (Option<usize>, Range<usize>);
@@ -66,30 +68,36 @@ pub fn separate(mesh: &Mesh, polygons: &Polygons, runs: Vec<Run>, model: &mut Mo
 
 /// The polygons that may have the same corners as another, sorted by a hash of those corners.
 fn suspects(mesh: &Mesh, polygons: &Polygons) -> Vec<(u64, Range<usize>)> {
-    let hashes: Vec<u64> = mesh.positions.par_iter().with_min_len(1 << 14).map(|&at| hash(at)).collect();
-    let key = |fan: &[[u32; 3]]| {
-        corners_of(fan).fold(0u64, |sum, corner| sum.wrapping_add(hashes[corner as usize]))
-    };
-    let each = || {
-        let (mut fans, mut next) = (polygons.fans().iter().peekable(), 0);
-        std::iter::from_fn(move || {
-            let faces = fans.next_if(|fan| fan.start == next).cloned().unwrap_or(next..next + 1);
-            next = faces.end;
-            Some((key(mesh.faces.get(faces.clone())?), faces))
-        })
-    };
+    let hashes: Vec<u64> = mesh.positions.par_iter().with_min_len(PER_TASK).map(|&at| hash(at)).collect();
+    // The corners' hashes are even and a key is odd, so no key is 0.
+    let of = |corner: u32| hashes[corner as usize] << 1;
+    let triangles = mesh.faces.par_iter().with_min_len(PER_TASK);
+    let mut keys: Vec<u64> =
+        triangles.map(|&[a, b, c]| of(a).wrapping_add(of(b)).wrapping_add(of(c)) | 1).collect();
+    // A polygon's key is with its first triangle, and the others have 0.
+    for fan in polygons.fans() {
+        for face in fan.start + 1..fan.end {
+            (keys[fan.start], keys[face]) = (keys[fan.start].wrapping_add(of(mesh.faces[face][2])), 0);
+        }
+    }
     // Sorting every polygon would slow every file, so two tables of bits rule out nearly all.
     let words = mesh.faces.len().next_power_of_two().div_ceil(4);
     let place = |key: u64| ((key >> 12) as usize & (words - 1), 1u64 << (key & 63) | 1 << (key >> 6 & 63));
     let (mut once, mut twice) = (vec![0; words], vec![0; words]);
-    for (word, bits) in each().map(|(key, _)| place(key)) {
+    for &key in &keys {
+        let (word, bits) = place(key);
         if once[word] & bits == bits {
             twice[word] |= bits;
         }
         once[word] |= bits;
     }
-    let is_repeated = |(word, bits): (usize, u64)| twice[word] & bits == bits;
-    let mut suspects: Vec<_> = each().filter(|(key, _)| is_repeated(place(*key))).collect();
+    let suspect = |(first, &key): (usize, &u64)| {
+        let (word, bits) = place(key);
+        let length = || 1 + keys[first + 1..].iter().take_while(|&&key| key == 0).count();
+        (key != 0 && twice[word] & bits == bits).then(|| (key, first..first + length()))
+    };
+    let mut suspects: Vec<_> =
+        keys.par_iter().enumerate().with_min_len(PER_TASK).filter_map(suspect).collect();
     suspects.par_sort_unstable_by_key(|(key, faces)| (*key, faces.start));
     suspects
 }

@@ -113,11 +113,15 @@ impl PlyHeader {
         }
         header.elements.retain(|element| !element.properties.is_empty());
         for element in header.elements.iter().filter(|element| element.count > 0) {
-            let has_corners =
-                || element.properties.iter().any(|list| matches!(list, Property::List(_, _, List::Corners)));
+            let has_corners = || {
+                element
+                    .properties
+                    .iter()
+                    .any(|list| matches!(list, Property::List(_, _, List::Corners | List::Strips)))
+            };
             let lacking = match element.name.as_str() {
                 "vertex" if element.scales[place::POSITION..][..2].contains(&0.0) => "`x` and `y`",
-                "face" if !has_corners() => "a list called `vertex_indices`",
+                "face" | "tristrips" if !has_corners() => "a list called `vertex_indices`",
                 _ => continue,
             };
             let message = format!("the header's `{}` element needs {lacking}", element.name);
