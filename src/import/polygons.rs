@@ -15,7 +15,7 @@ pub fn fan(corners: &[u32], faces: &mut Vec<[u32; 3]>) {
     faces.extend(corners.windows(2).skip(1).map(|pair| [corners[0], pair[0], pair[1]]));
 }
 
-fn corners_of(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
+pub fn corners_of(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
     fan[0][..2].iter().copied().chain(fan.iter().map(|face| face[2]))
 }
 

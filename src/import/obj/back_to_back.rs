@@ -3,14 +3,14 @@
 
 use crate::import::faces::area;
 use crate::import::model::Model;
-use crate::import::polygons::Polygons;
+use crate::import::polygons::{Polygons, corners_of};
 use glam::DVec3;
 use octaray_core::Mesh;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
 
-const PER_TASK: usize = 1 << 14;
+const SEVERAL: u16 = u16::MAX;
 
 /// Faces, after their material.
 type Run = (Option<usize>, Range<usize>);
@@ -29,7 +29,7 @@ pub fn separate(mesh: &Mesh, polygons: &Polygons, runs: Vec<Run>, model: &mut Mo
         })
     };
     let normal = |faces: &Range<usize>| faces.clone().map(|face| area(mesh, face)).sum::<DVec3>();
-    let (suspects, mut paired) = (suspects(mesh, polygons), Vec::new());
+    let (suspects, mut paired) = (suspects(mesh, polygons, &runs), Vec::new());
     for alike in suspects.chunk_by(|a, b| a.0 == b.0) {
         let (first, all) = (&alike[0].1, || alike.iter().map(|polygon| &polygon.1));
         let front = normal(first);
@@ -66,46 +66,56 @@ pub fn separate(mesh: &Mesh, polygons: &Polygons, runs: Vec<Run>, model: &mut Mo
     cut
 }
 
-/// The polygons that may have the same corners as another, sorted by a hash of those corners.
-fn suspects(mesh: &Mesh, polygons: &Polygons) -> Vec<(u64, Range<usize>)> {
-    let hashes: Vec<u64> = mesh.positions.par_iter().with_min_len(PER_TASK).map(|&at| hash(at)).collect();
-    // The corners' hashes are even and a key is odd, so no key is 0.
-    let of = |corner: u32| hashes[corner as usize] << 1;
-    let triangles = mesh.faces.par_iter().with_min_len(PER_TASK);
-    let mut keys: Vec<u64> =
-        triangles.map(|&[a, b, c]| of(a).wrapping_add(of(b)).wrapping_add(of(c)) | 1).collect();
-    // A polygon's key is with its first triangle, and the others have 0.
-    for fan in polygons.fans() {
-        for face in fan.start + 1..fan.end {
-            (keys[fan.start], keys[face]) = (keys[fan.start].wrapping_add(of(mesh.faces[face][2])), 0);
+/// The polygons that may have the same corners as one of another material, sorted by a hash of those
+/// corners. Sorting every polygon would slow every file.
+fn suspects(mesh: &Mesh, polygons: &Polygons, runs: &[Run]) -> Vec<(u64, Range<usize>)> {
+    let (users, mut suspects) = (users(mesh, runs), Vec::new());
+    let (mut fans, mut next) = (polygons.fans().iter().peekable(), 0);
+    while next < mesh.faces.len() {
+        let faces = fans.next_if(|fan| fan.start == next).cloned().unwrap_or(next..next + 1);
+        next = faces.end;
+        let [a, b, c] = mesh.faces[faces.start];
+        if users[a as usize] == SEVERAL && users[b as usize] == SEVERAL && users[c as usize] == SEVERAL {
+            let hashes =
+                corners_of(&mesh.faces[faces.clone()]).map(|corner| hash(mesh.positions[corner as usize]));
+            suspects.push((hashes.fold(0, u64::wrapping_add), faces));
         }
     }
-    // Sorting every polygon would slow every file, so two tables of bits rule out nearly all.
-    let words = mesh.faces.len().next_power_of_two().div_ceil(4);
-    let place = |key: u64| ((key >> 12) as usize & (words - 1), 1u64 << (key & 63) | 1 << (key >> 6 & 63));
-    let (mut once, mut twice) = (vec![0; words], vec![0; words]);
-    for &key in &keys {
-        let (word, bits) = place(key);
-        if once[word] & bits == bits {
-            twice[word] |= bits;
-        }
-        once[word] |= bits;
-    }
-    let suspect = |(first, &key): (usize, &u64)| {
-        let (word, bits) = place(key);
-        let length = || 1 + keys[first + 1..].iter().take_while(|&&key| key == 0).count();
-        (key != 0 && twice[word] & bits == bits).then(|| (key, first..first + length()))
-    };
-    let mut suspects: Vec<_> =
-        keys.par_iter().enumerate().with_min_len(PER_TASK).filter_map(suspect).collect();
     suspects.par_sort_unstable_by_key(|(key, faces)| (*key, faces.start));
     suspects
 }
 
+/// For each vertex, a number for the material whose faces meet at its position, or [`SEVERAL`]. Some
+/// get that by chance.
+fn users(mesh: &Mesh, runs: &[Run]) -> Vec<u16> {
+    let join = |known: &mut u16, new: u16| *known = if *known == 0 || *known == new { new } else { SEVERAL };
+    let mut users = vec![0; mesh.positions.len()];
+    for (material, faces) in runs {
+        let user = material.map_or(1, |own| u16::try_from(own + 2).unwrap_or(SEVERAL));
+        for &corner in mesh.faces[faces.clone()].as_flattened() {
+            join(&mut users[corner as usize], user);
+        }
+    }
+    // A back may have its own copies of the front's vertices.
+    let mut by_position = vec![0; (2 * users.len()).next_power_of_two()];
+    let mask = by_position.len() - 1;
+    for (&user, &at) in users.iter().zip(&mesh.positions) {
+        if user != 0 {
+            join(&mut by_position[hash(at) as usize & mask], user);
+        }
+    }
+    for (user, &at) in users.iter_mut().zip(&mesh.positions) {
+        *user = by_position[hash(at) as usize & mask];
+    }
+    users
+}
+
+#[inline]
 fn hash(point: DVec3) -> u64 {
-    // Adding zero makes -0 the same as 0.
-    (point + 0.0).to_array().iter().fold(1, |hash: u64, value| {
-        let product = u128::from(hash ^ value.to_bits()) * 0x9e37_79b9_7f4a_7c15;
+    let mix = |hash: u64, value: f64| {
+        // Adding zero makes -0 the same as 0.
+        let product = u128::from(hash ^ (value + 0.0).to_bits()) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
-    })
+    };
+    mix(mix(mix(mix(1, point.x), point.y), point.z), 0.0)
 }
