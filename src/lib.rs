@@ -55,7 +55,7 @@ pub use glam;
 pub use image::{
     Difference, Draft, Format, Image, Movie, Pixels, Png, Region, check_writable, real_path, write_whole,
 };
-pub use import::{LightKind, Model, ModelCamera, ModelLight, Node, Outlook};
+pub use import::{LightKind, Model, ModelCamera, ModelLight, ModelPart, Node, Outlook};
 pub use input::diagnostic::{Diagnostic, Severity};
 pub use input::source::Source;
 pub use integrator::RayCounts;

@@ -19,7 +19,7 @@ mod variants;
 
 pub use fittings::{LightKind, ModelCamera, ModelLight, Outlook};
 pub use importers::is_model;
-pub use model::{Model, Node};
+pub use model::{Model, ModelPart, Node};
 pub use obj::take_reference;
 pub use polygons::Polygons;
 pub use showcase::showcase;

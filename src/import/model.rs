@@ -23,6 +23,20 @@ pub struct Submesh {
     pub material: Option<usize>,
 }
 
+/// Faces that a [`Model`] shows in one material.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelPart<'a> {
+    /// The mesh, as it is now posed. Parts may share one.
+    pub mesh: &'a Mesh,
+    /// Which of its faces.
+    pub faces: Range<usize>,
+    /// With none, it takes the one that the model is placed with.
+    pub material: Option<&'a Material>,
+    /// From the mesh's space to the model's.
+    pub transform: DAffine3,
+}
+
 /// A place in a [`Model`]'s graph.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -129,6 +143,14 @@ impl Model {
         })
     }
 
+    /// The faces that it shows, in the order of its nodes.
+    pub fn parts(&self) -> impl Iterator<Item = ModelPart<'_>> {
+        self.placed().map(|(Submesh { mesh, faces, material }, transform)| {
+            let material = material.map(|material| &self.materials[material]);
+            ModelPart { mesh, faces: faces.clone(), material, transform }
+        })
+    }
+
     /// Adds it to a scene. Shapes with no material of their own take `material`, and with `repaint`
     /// all do. In a combination it is one operand.
     pub fn add_to(
@@ -175,4 +197,24 @@ fn enlarged(material: &Material, scale: f32) -> Material {
         material.extras_mut().absorption = (absorption / scale).min(Vec3::MAX);
     }
     material
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{DAffine3, Material, Model, Scene, Vec3};
+    use glam::DVec3;
+
+    #[test]
+    fn spheres_and_their_absorption_follow_the_scale() {
+        let (mut model, mut glass, mut scene) = (Model::default(), Material::default(), Scene::default());
+        glass.extras_mut().absorption = Vec3::splat(6.0);
+        let own = model.add_material(glass);
+        model.spheres = vec![(Some(own), vec![[1.0, 0.0, 0.0, 0.5]; 2]), (None, vec![[0.0, 0.0, 0.0, 0.5]])];
+        let doubled = DAffine3::from_scale(DVec3::splat(2.0));
+        model.add_to(&mut scene, doubled, &Material::default(), false).unwrap();
+        assert_eq!(scene.primitive_count(), 3);
+        assert!(scene.bounds().high.abs_diff_eq(DVec3::new(3.0, 1.0, 1.0), 1e-6));
+        let absorptions = scene.materials().iter().map(|material| material.extras().absorption.x);
+        assert_eq!(absorptions.collect::<Vec<_>>(), [3.0, 0.0]);
+    }
 }

@@ -186,7 +186,8 @@ fn small_files_that_declare_huge_things_are_refused_by_name() {
         |format, vertices, faces| specimens::ply_header(format, vertices, faces) + &"0 0 0 0 0 0\n".repeat(3);
     let counted = |start: &str| specimens::gltf().replace(r#""bufferView": 0, "count": 4"#, start);
     // An accessor with no buffer is all zeros, so it takes no room in the file.
-    let zeros = counted(r#""count": 1000000"#).replace(GLTF_PRIMITIVE, &[GLTF_PRIMITIVE; 20].join(","));
+    let whole = GLTF_PRIMITIVE.replace(r#""indices": 1, "#, "");
+    let zeros = counted(r#""count": 1000000"#).replace(GLTF_PRIMITIVE, &[whole.as_str(); 20].join(","));
     let files: [(&str, &str, Vec<u8>); 9] = [
         ("mesh", "vertices.ply", ply("ascii", 4_000_000_000, 1).into()),
         ("mesh", "faces.ply", ply("ascii", 3, 4_000_000_000).into()),

@@ -7,6 +7,8 @@ mod environment;
 mod files;
 mod film;
 mod fuzz;
+mod gltf;
+mod gltf_files;
 mod handles;
 mod instances;
 mod language;

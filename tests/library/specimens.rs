@@ -130,7 +130,12 @@ pub fn all() -> Vec<(&'static str, Vec<u8>)> {
         ("viewport.scene", VIEWPORT),
         ("square.mtl", MTL),
     ];
-    texts.into_iter().map(|(name, text)| (name, text.into())).chain(meshes()).collect()
+    texts
+        .into_iter()
+        .map(|(name, text)| (name, text.into()))
+        .chain(meshes())
+        .chain(crate::gltf_files::specimens())
+        .collect()
 }
 
 /// A folder with every specimen, and the files that they name.
