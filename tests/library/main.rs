@@ -9,6 +9,8 @@ mod files;
 mod film;
 mod formats;
 mod fuzz;
+mod gltf;
+mod gltf_files;
 mod handles;
 mod instances;
 mod language;
