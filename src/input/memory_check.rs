@@ -16,7 +16,7 @@ const TREE: usize = 1100;
 const MOST_TREES: usize = 8;
 const LIGHT: usize = 150;
 const MATERIAL: usize = 80;
-const TEXTURED_MATERIAL: usize = 800;
+const TEXTURED_MATERIAL: usize = 1000;
 
 /// Less is not worth asking for.
 const LEAST_ASKED: usize = 32 << 20;

@@ -128,7 +128,9 @@ fn one_world_decodes_its_textures_for_each_views_gamma() {
                 ColourSpace::Srgb => srgb,
             };
             let image = world.render(&View { gamma, ..scene.view.clone() }, &LINEAR).unwrap().image;
-            assert_near(colours(&image)[0], expected, 1e-4, &format!("{colour_space:?} at gamma {gamma}"));
+            // A curve other than a square is kept to ten bits.
+            let tolerance = if colour_space == ColourSpace::Srgb { 1.0 / 1020.0 } else { 1e-4 };
+            assert_near(colours(&image)[0], expected, tolerance, &format!("{colour_space:?} at gamma {gamma}"));
         }
     }
 }
