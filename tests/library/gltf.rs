@@ -324,6 +324,19 @@ fn tangents_are_made_where_they_are_needed() {
     assert_eq!(tangents([0., 1., 0., 0., 1., 0., 1., 1.], brushed()), Some([vec4(0.0, 1.0, 0.0, -1.0); 3]));
 }
 
+/// Done all at once, these would take many minutes.
+#[test]
+fn a_crowd_of_faces_around_one_point_gets_tangents() {
+    let mut file = Gltf::square();
+    file.attribute("TEXCOORD_0", "VEC2", &UVS);
+    file.primitive()["mode"] = 4.into();
+    file.primitive()["indices"] = file.accessor("SCALAR", 5121, 300_000, &[0, 1, 2].repeat(100_000)).into();
+    file.json["materials"] = json!([{"normalTexture": {"index": file.texture([255; 4])}}]);
+    file.primitive()["material"] = 0.into();
+    let model = open(&file);
+    assert_eq!(mesh(&model).tangents.at(mesh(&model), 99_999), Some([vec4(1.0, 0.0, 0.0, 1.0); 3]));
+}
+
 #[test]
 fn instances_cameras_and_lights_go_with_their_node() {
     let model = open(&gltf_files::instanced());
