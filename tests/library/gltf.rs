@@ -1,6 +1,6 @@
 //! What the glTF reader makes of a file, against values worked out by hand.
 
-use crate::gltf_files::{self, CORNERS, Gltf, UVS};
+use crate::gltf_files::{self, BASIS, CORNERS, Gltf, UVS};
 use crate::support::{LINEAR, assert_near, colours, render};
 use fastrand::Rng;
 use octaray::glam::{DAffine3, DVec3, Vec2, Vec3, Vec4, dvec3, vec2, vec3, vec4};
@@ -204,6 +204,16 @@ fn compressed_meshes_are_the_same_square() {
     let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a) / 2.0;
     assert_near(area(square.corners(0)) + area(square.corners(1)), DVec3::Z, 1e-3, "the area");
     assert_eq!(square.colours.values, [vec3(1.0, 0.2, 0.0); 4]);
+}
+
+#[test]
+fn both_kinds_of_basis_texture_are_decoded() {
+    for picture in BASIS {
+        let found = texel(material(&open(&gltf_files::textured(picture))).texture(Slot::BaseColour).unwrap());
+        let is_near =
+            found.iter().zip([255, 0, 0, 128]).all(|(found, expected)| found.abs_diff(expected) < 9);
+        assert!(found.len() == 4 && is_near, "{found:?}");
+    }
 }
 
 #[test]
@@ -450,6 +460,8 @@ fn damaged_binary_data_never_panics() {
         gltf_files::rigged(),
         gltf_files::layered(),
         gltf_files::instanced(),
+        gltf_files::textured(BASIS[0]),
+        gltf_files::textured(BASIS[1]),
     ];
     for number in 0..inputs {
         let (mut random, mut file) = (Rng::with_seed(number), files[number as usize % files.len()].clone());

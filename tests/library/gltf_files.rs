@@ -13,6 +13,18 @@ pub const PRIMITIVE: &str = "/meshes/0/primitives/0";
 /// The square in the colour (255, 51, 0), from Draco's own encoder. Attribute 0 is the colour.
 const DRACO: &str = "RFJBQ08CAgEBAAAABAIBAgAAAR//ARH/ARECAAAA/wAAAQICAwEAAQEACQMAAQIBAQEBAmdZNVUF/49VBQS7yI2AAAAAAP8AAAABAQEAAwMBMAEQAwAogpgAAAAAAP8/AAAAAAAAAAAAAAAAAAAAAIA/Dg==";
 
+/// ETC1S, and UASTC under Zstandard, from Basis Universal's encoder. The top left is half-clear red.
+pub const BASIS: [&str; 2] = [
+    "q0tUWCAyMLsNChoKAAAAAAEAAAAIAAAACAAAAAAAAAAAAAAAAQAAAAEAAAABAAAAaAAAADwAAACkAAAAJAAAAMgAAAAAAAAAjwAA\
+    AAAAAABXAQAAAAAAAAMAAAAAAAAAAAAAAAAAAAA8AAAAAAAAAAIAOACjAQIAAwMAAAgIAAAAAAAAAAA/AAAAAAAAAAAA/////0AA\
+    Pw8AAAAAAAAAAP////8fAAAAS1RYd3JpdGVyAEJhc2lzIFVuaXZlcnNhbCAyLjEwAAAEAAIAMAAAAAkAAAAuAAAAAAAAAAAAAAAA\
+    AAAAAQAAAAEAAAACAAAAIMBEAAAAAAAQtEEIRwATAQAAAAAASAIRwIQAAQAAAACSBxCAKQAAAAAAECgLpuMHrKqqqlJVVVUFQMBE\
+    AAAAAAAAkmYAmAAAAAAAAEE8BEQJGAAAAAbt9pIIREEAmAAQAAAAAEAEAiRe4g==",
+    "q0tUWCAyMLsNChoKAAAAAAEAAAAIAAAACAAAAAAAAAAAAAAAAQAAAAEAAAACAAAAaAAAACwAAACUAAAAJAAAAAAAAAAAAAAAAAAA\
+    AAAAAAC4AAAAAAAAACAAAAAAAAAAQAAAAAAAAAAsAAAAAAAAAAIAKACmAQIAAwMAABAAAAAAAAAAAAB/AwAAAAAAAAAA/////x8A\
+    AABLVFh3cml0ZXIAQmFzaXMgVW5pdmVyc2FsIDIuMTAAACi1L/0gQL0AAHj3HwAAEHoAFwDg/x8C4AECAGcWrgEj",
+];
+
 #[derive(Clone)]
 pub struct Gltf {
     pub json: Value,
@@ -67,7 +79,11 @@ impl Gltf {
 
     /// A texture of one colour, which has alpha unless that is 255.
     pub fn texture(&mut self, colour: [u8; 4]) -> usize {
-        let view = self.view(&ktx2(colour));
+        self.picture(&ktx2(colour))
+    }
+
+    fn picture(&mut self, bytes: &[u8]) -> usize {
+        let view = self.view(bytes);
         let image = self.push("images", json!({"bufferView": view, "mimeType": "image/ktx2"}));
         self.push("textures", json!({"extensions": {"KHR_texture_basisu": {"source": image}}}))
     }
@@ -119,6 +135,12 @@ fn ktx2(colour: [u8; 4]) -> Vec<u8> {
     let block = 0x17 | u128::from(u32::from_le_bytes(colour)) << 5;
     let words = header.into_iter().chain(level).chain(format).flat_map(u32::to_le_bytes);
     b"\xabKTX 20\xbb\r\n\x1a\n".iter().copied().chain(words).chain(block.to_le_bytes()).collect()
+}
+
+pub fn textured(picture: &str) -> Gltf {
+    let mut file = Gltf::square();
+    let index = file.picture(&BASE64_STANDARD.decode(picture).unwrap());
+    file.with_material(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": index}}}))
 }
 
 pub fn draco() -> Gltf {
