@@ -1,6 +1,6 @@
 //! What the glTF reader makes of a file, against values worked out by hand.
 
-use crate::gltf_files::{self, CORNERS, Gltf, UVS};
+use crate::gltf_files::{self, BASIS, CORNERS, Gltf, UVS};
 use crate::support::{LINEAR, assert_near, colours, render};
 use fastrand::Rng;
 use octaray::glam::{DAffine3, DVec3, Vec2, Vec3, Vec4, dvec3, vec2, vec3, vec4};
@@ -207,6 +207,16 @@ fn compressed_meshes_are_the_same_square() {
 }
 
 #[test]
+fn both_kinds_of_basis_texture_are_decoded() {
+    for picture in BASIS {
+        let found = texel(material(&open(&gltf_files::textured(picture))).texture(Slot::BaseColour).unwrap());
+        let is_near =
+            found.iter().zip([255, 0, 0, 128]).all(|(found, expected)| found.abs_diff(expected) < 9);
+        assert!(found.len() == 4 && is_near, "{found:?}");
+    }
+}
+
+#[test]
 fn a_material_keeps_all_of_its_extensions() {
     let model = open(&gltf_files::layered());
     let (found, extras) = (material(&model), material(&model).extras());
@@ -324,6 +334,19 @@ fn tangents_are_made_where_they_are_needed() {
     assert_eq!(tangents([0., 1., 0., 0., 1., 0., 1., 1.], brushed()), Some([vec4(0.0, 1.0, 0.0, -1.0); 3]));
 }
 
+/// Done all at once, these would take many minutes.
+#[test]
+fn a_crowd_of_faces_around_one_point_gets_tangents() {
+    let mut file = Gltf::square();
+    file.attribute("TEXCOORD_0", "VEC2", &UVS);
+    file.primitive()["mode"] = 4.into();
+    file.primitive()["indices"] = file.accessor("SCALAR", 5121, 300_000, &[0, 1, 2].repeat(100_000)).into();
+    file.json["materials"] = json!([{"normalTexture": {"index": file.texture([255; 4])}}]);
+    file.primitive()["material"] = 0.into();
+    let model = open(&file);
+    assert_eq!(mesh(&model).tangents.at(mesh(&model), 99_999), Some([vec4(1.0, 0.0, 0.0, 1.0); 3]));
+}
+
 #[test]
 fn instances_cameras_and_lights_go_with_their_node() {
     let model = open(&gltf_files::instanced());
@@ -437,6 +460,8 @@ fn damaged_binary_data_never_panics() {
         gltf_files::rigged(),
         gltf_files::layered(),
         gltf_files::instanced(),
+        gltf_files::textured(BASIS[0]),
+        gltf_files::textured(BASIS[1]),
     ];
     for number in 0..inputs {
         let (mut random, mut file) = (Rng::with_seed(number), files[number as usize % files.len()].clone());
