@@ -20,6 +20,8 @@ pub struct ShadowRays<S: Simd> {
     /// How many of those are in use.
     count: usize,
     terminator: Terminator<S>,
+    /// Whether the tracer stops at veils, which then tint light as glass does.
+    pub meets_veils: bool,
 }
 
 /// What a packet of shadow rays is after.
@@ -38,6 +40,10 @@ pub struct ShadowQuery<S: Simd> {
 }
 
 impl<S: Simd> ShadowRays<S> {
+    pub fn new(meets_veils: bool) -> Self {
+        Self { meets_veils, ..Self::default() }
+    }
+
     /// This many packets, to be filled in.
     pub fn begin(&mut self, count: usize) -> (&mut [RayPacket<S>], &mut [ShadowQuery<S>]) {
         let end = count.next_multiple_of(bundle_packets::<S>());
@@ -115,6 +121,9 @@ impl<S: Simd> ShadowRays<S> {
                     );
                     let site = TextureSite { live, attributes: &attributes, width: F32::default() };
                     materials.describe((textures, &site), &mut hit, (&mut material, &mut pbr, &mut finish));
+                    if self.meets_veils {
+                        materials.draw_veils(hit.material, (&mut material, &mut pbr, &mut finish));
+                    }
                     let (emission, mut transmission) =
                         (material.emission.only(!material.is_unlit()), pbr.transmission);
                     if materials.uses.absorption {

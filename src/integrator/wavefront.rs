@@ -9,7 +9,7 @@ use crate::bsdf::{MediumInterface, MediumStack};
 use crate::camera::RayGenerator;
 use crate::film::FilmTile;
 use crate::light::{Environment, LightRecord};
-use crate::scene::{Integrator, Pattern, View};
+use crate::scene::{Integrator, Pattern, Shading, View};
 use crate::texture::{TextureSite, TextureTable};
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
@@ -56,6 +56,11 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         let has_history =
             !is_classic || world.materials.uses.glass || world.lights.iter().any(|light| light.has_area());
         let is_plain = is_classic && view.gamma == 1.0 && view.tone_map.is_none();
+        // A transparent picture's alpha comes from the rays that miss.
+        let meets_veils = is_classic
+            && view.shading == Shading::Refraction
+            && !view.transparent
+            && world.materials.has_veils();
         let environment = world.environment.decoded(view.gamma);
         let brightest = world.brightest_material
             + environment.brightness()
@@ -66,7 +71,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             camera: RayGenerator::new(view, &world.accel.space),
             environment,
             textures: world.materials.textures(view.gamma),
-            tracer: world.tracer(),
+            tracer: world.tracer(meets_veils),
             counts: RayCounts::default(),
             queue: RayQueue::new(has_history),
             next: RayQueue::new(has_history),
@@ -74,7 +79,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             point_count: 0,
             interfaces: Vec::new(),
             plan: LightPlan::default(),
-            shadows: ShadowRays::default(),
+            shadows: ShadowRays::new(meets_veils),
             faintest_throughput: if is_plain { FAINTEST_LIGHT } else { FAINTEST_AMPLIFIED_LIGHT }
                 / brightest.max(1.0),
         }
@@ -126,6 +131,9 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                     let slant = hit.normal.dot(packet.direction).abs().max(1e-3).sqrt();
                     let site = TextureSite { live: *live, attributes: &attributes, width: width / slant };
                     world.materials.describe((&self.textures, &site), hit, (material, pbr, finish));
+                    if self.shadows.meets_veils {
+                        world.materials.draw_veils(hit.material, (material, pbr, finish));
+                    }
                 }
             });
         } else {

@@ -10,7 +10,7 @@ use crate::film::FilmTile;
 use crate::light::LightParams;
 use crate::sampling::Dimension;
 use crate::scene::{Shading, limits};
-use octaray_core::math::{MOST_BUNDLE_PACKETS, Vector, bundle_packets};
+use octaray_core::math::{FROM_CAMERA, MOST_BUNDLE_PACKETS, Vector, bundle_packets};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
 /// The most branches that one camera ray splits into in glass. Each split shares them out by
@@ -177,7 +177,8 @@ fn split<S: Simd>(wavefront: &mut Wavefront<S>, is_first: bool, max_depth: u32) 
                 }
                 let clear = pbr.transmission;
                 let mirror = material.classic_mirror(pbr) + pbr.clearness * reflected;
-                let is_absent = interface.is_absent(paths.history.media);
+                // What passes where nothing is clear has met a veil, which is no bounce either.
+                let is_absent = interface.is_absent(paths.history.media) | !points.is_clear();
                 let depths =
                     [paths.history.depth + 1.0, paths.history.depth + F32::splat(1.0).only(!is_absent)];
                 let mut throughputs = [
@@ -208,11 +209,19 @@ fn split<S: Simd>(wavefront: &mut Wavefront<S>, is_first: bool, max_depth: u32) 
                     counts[way] += live.count();
                 }
             }
-            for (branches, count) in branches.iter().zip(counts).filter(|&(_, count)| count > 0) {
+            for (way, (branches, count)) in
+                branches.iter().zip(counts).enumerate().filter(|&(_, (_, count))| count > 0)
+            {
                 wavefront.next.expect(count);
                 for (points, (live, direction, paths)) in bundle.iter().zip(branches) {
                     let ray = (points.hit.spawn_origin(*direction), *direction);
-                    wavefront.next.push(*live, packets[points.packet].hit_primitive(), ray, paths);
+                    let (packet, mut source) =
+                        (&packets[points.packet], packets[points.packet].hit_primitive());
+                    if way == 1 {
+                        (packet.source.equals(FROM_CAMERA) & !points.is_clear())
+                            .set(&mut source, packet.source);
+                    }
+                    wavefront.next.push(*live, source, ray, paths);
                 }
                 wavefront.counts.bounce += count as u64;
             }

@@ -1,21 +1,24 @@
 //! Where materials let rays through as if they were not there.
 
-use super::records::{CoverageParams, CoverageRecord};
+use super::records::{CoverageParams, CoverageRecord, MaterialParams, PbrParams, is_veil};
 use super::table::MaterialTable;
+use super::texturing::Finish;
 use crate::scene::{Material, TextureSlot};
 use crate::texture::TextureSite;
+use glam::Vec3;
 use octaray_core::Geometry;
 use octaray_core::geometry::ItemKind;
 use octaray_core::math::Vector;
 use octaray_core::shape::{Coverage, HitFilter, TentativeHits, gaps};
-use octaray_core::simd::{F32, Mask, RecordTable, Simd, vectorized};
+use octaray_core::simd::{F32, Mask, RecordTable, Simd, U32, vectorized};
 
 impl MaterialTable {
     /// `materials` are those that it was made from. Any that a mesh with opacities uses has holes.
     pub fn find_gaps(&mut self, materials: &[Material], geometry: &Geometry) {
+        let (mut found, mut veils) = (Vec::new(), Vec::new());
         let mut note = |id: usize, gap: u8| {
-            self.gaps.resize(materials.len(), 0);
-            self.gaps[id] |= gap;
+            found.resize(materials.len(), 0);
+            found[id] |= gap;
         };
         for (id, material) in materials
             .iter()
@@ -26,7 +29,10 @@ impl MaterialTable {
             if extras.single_sided {
                 note(id, gaps::BACK);
             }
-            if extras.opacity < extras.alpha_cutoff.unwrap_or(1.0)
+            if is_veil(material) {
+                note(id, 0);
+                veils.push(id);
+            } else if extras.opacity < extras.alpha_cutoff.unwrap_or(1.0)
                 || material.texture(TextureSlot::Opacity).is_some()
             {
                 note(id, gaps::HOLES);
@@ -40,24 +46,61 @@ impl MaterialTable {
                 }
             }
         }
-        if self.gaps.iter().any(|gap| gap & gaps::HOLES != 0) {
+        if !veils.is_empty() || found.iter().any(|gap| gap & gaps::HOLES != 0) {
             let record = |(id, material): (usize, &Material)| CoverageRecord {
                 opacity: material.extras().opacity,
                 cutoff: material.extras().alpha_cutoff.unwrap_or(-1.0),
                 texture: self.texture_ids.get(id).map_or(0, |ids| ids[TextureSlot::Opacity as usize]),
+                veil: if is_veil(material) && found[id] & gaps::HOLES == 0 {
+                    1.0 - material.extras().opacity
+                } else {
+                    0.0
+                },
             };
-            self.coverage = RecordTable::new(materials.iter().enumerate().map(record).collect());
+            let mut records: Vec<_> = materials.iter().enumerate().map(record).collect();
+            records.resize(self.count(), CoverageRecord::default());
+            self.coverage = RecordTable::new(records);
         }
+        self.gaps_but_veils = (!veils.is_empty()).then(|| found.clone());
+        veils.into_iter().for_each(|id| found[id] |= gaps::HOLES);
+        self.gaps = found;
+    }
+
+    pub fn has_veils(&self) -> bool {
+        self.gaps_but_veils.is_some()
+    }
+
+    /// What a clear material or a veil lets through, before any texture. Only for a table that has glass.
+    pub fn transmission(&self, id: u32) -> Vec3 {
+        self.pbr(id)
+            .transmission
+            .lerp(Vec3::ONE, self.coverage.get(id as usize).map_or(0.0, |record| record.veil))
+    }
+
+    /// Makes thin glass of the veils among these materials.
+    #[inline(always)]
+    pub fn draw_veils<S: Simd>(
+        &self,
+        ids: U32<S>,
+        (material, pbr, finish): (&mut MaterialParams<S>, &mut PbrParams<S>, &mut Finish<S>),
+    ) {
+        let veil = CoverageParams::gather(&self.coverage, ids).veil;
+        let opacity = -veil + 1.0;
+        let MaterialParams { ambient, diffuse, specular, emission, .. } = material;
+        for colour in [ambient, diffuse, specular, emission, &mut pbr.mirror, &mut finish.layers.sheen] {
+            *colour *= opacity;
+        }
+        pbr.transmission = pbr.transmission.mul_add(opacity, veil);
     }
 
     pub(super) fn has_holes(&self, id: u32) -> bool {
         self.gaps.get(id as usize).is_some_and(|gap| gap & gaps::HOLES != 0)
     }
 
-    /// `None` if every surface stops every ray.
-    pub fn filter<S: Simd>(&self) -> Option<HitFilter<'_, S>> {
+    /// `None` if every surface stops every ray. With `meets_veils`, they stop rays too.
+    pub fn filter<S: Simd>(&self, meets_veils: bool) -> Option<HitFilter<'_, S>> {
         (!self.gaps.is_empty()).then_some(HitFilter {
-            gaps: &self.gaps,
+            gaps: self.gaps_but_veils.as_ref().filter(|_| meets_veils).unwrap_or(&self.gaps),
             has_holes: !self.coverage.is_empty(),
             coverage: self,
         })
@@ -67,7 +110,7 @@ impl MaterialTable {
 impl<S: Simd> Coverage<S> for MaterialTable {
     fn covers(&self, hits: &TentativeHits<S>) -> Mask<S> {
         vectorized!(S, {
-            let CoverageParams { opacity, cutoff, texture } =
+            let CoverageParams { opacity, cutoff, texture, .. } =
                 CoverageParams::gather(&self.coverage, hits.materials.only(hits.live));
             let (site, mut texel) = (
                 TextureSite { live: hits.live, attributes: &hits.attributes, width: F32::default() },

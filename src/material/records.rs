@@ -66,6 +66,8 @@ record! {
         /// Negative if the opacity is a chance.
         cutoff: f32,
         texture: u32,
+        /// What it lets through, if it is a veil.
+        veil: f32,
     }
 }
 
@@ -101,6 +103,16 @@ fn brdf_of(material: &Material) -> Brdf {
 
 fn clearness_of(material: &Material) -> f32 {
     if material.brdf == Brdf::MetallicRoughness { material.extras().clearness } else { 0.0 }
+}
+
+/// A veil lets the same share of every ray straight through. The ray tracer follows both shares, where
+/// leaving it to chance would be grainy.
+pub fn is_veil(material: &Material) -> bool {
+    let extras = material.extras();
+    extras.opacity < 1.0
+        && extras.alpha_cutoff.is_none()
+        && material.texture(TextureSlot::Opacity).is_none()
+        && Medium::inside(material).is_none()
 }
 
 impl MaterialRecord {
@@ -149,7 +161,10 @@ impl MaterialRecord {
 
 impl PbrRecord {
     pub fn is_needed_for(material: &Material) -> bool {
-        material.mirror.is_some() || material.transmission.is_some() || material.brdf != Brdf::Phong
+        material.mirror.is_some()
+            || material.transmission.is_some()
+            || material.brdf != Brdf::Phong
+            || is_veil(material)
     }
 
     fn transmission_of(material: &Material) -> Vec3 {

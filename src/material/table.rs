@@ -1,6 +1,8 @@
 //! The materials of a world.
 
-use super::records::{CoverageRecord, LayerRecord, MaterialParams, MaterialRecord, Medium, PbrRecord};
+use super::records::{
+    CoverageRecord, LayerRecord, MaterialParams, MaterialRecord, Medium, PbrRecord, is_veil,
+};
 use crate::scene::{Brdf, Highlight, Material, TextureSlot};
 use crate::texture::{MipMaps, TextureIds, TextureTable};
 use glam::Vec3;
@@ -39,6 +41,8 @@ pub struct MaterialTable {
     /// What each material lets through, and its opacity. Each is empty if none needs it.
     pub(super) gaps: Vec<u8>,
     pub(super) coverage: RecordTable<CoverageRecord>,
+    /// The same gaps but for those of veils, if there are any veils.
+    pub(super) gaps_but_veils: Option<Vec<u8>>,
     /// Those in use, in order. A ray's media are numbered in this, from 1.
     pub media: Vec<Medium>,
     pub uses: MaterialFeatures,
@@ -67,7 +71,8 @@ impl MaterialTable {
             uses.sides |= material.two_sided;
             uses.phong_highlights |= material.highlight == Highlight::Phong;
             if PbrRecord::is_needed_for(material) {
-                (uses.pbr, uses.glass) = (true, uses.glass | PbrRecord::is_clear(material));
+                (uses.pbr, uses.glass) =
+                    (true, uses.glass | PbrRecord::is_clear(material) | is_veil(material));
                 uses.facets |= matches!(material.brdf, Brdf::Metal | Brdf::MetallicRoughness)
                     || material.extras().thin_walled;
                 media.extend(Medium::inside(material));
@@ -111,10 +116,15 @@ impl MaterialTable {
             other_textures: textures.clone().into(),
             textures,
             gaps: Vec::new(),
+            gaps_but_veils: None,
             coverage: RecordTable::default(),
             media,
             uses,
         }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.basic.len()
     }
 
     /// Its textures, for the scene's own gamma.

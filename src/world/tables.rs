@@ -58,9 +58,9 @@ impl World {
     }
 
     /// One that lets rays through the materials' gaps.
-    pub(crate) fn tracer<S: Simd>(&self) -> PacketTracer<'_, S> {
+    pub(crate) fn tracer<S: Simd>(&self, meets_veils: bool) -> PacketTracer<'_, S> {
         let mut tracer = PacketTracer::new(&self.accel);
-        tracer.filter = self.materials.filter();
+        tracer.filter = self.materials.filter(meets_veils);
         tracer
     }
 
@@ -71,7 +71,7 @@ impl World {
         packets: &mut [RayPacket<S>],
     ) {
         if self.materials.uses.glass {
-            tracer.intersect_visible(packets, &|material| self.materials.pbr(material).transmission);
+            tracer.intersect_visible(packets, &|material| self.materials.transmission(material));
         } else {
             tracer.intersect(packets);
         }

@@ -101,3 +101,16 @@ fn a_glow_map_and_a_glowing_mask_light_as_their_bright_parts_do() {
         }
     }
 }
+
+#[test]
+fn the_ray_tracer_blends_even_opacity_exactly_and_at_any_depth() {
+    let layers = format!("repeat 8\n{FACES}translate 0 0 -.1\ntri 0 2 1\ntranslate 0 0 -.1\nend");
+    let scene = over_unit_square(
+        8,
+        &format!("background 0 0 1\nambient 1 0 0\nopacity .25\nsinglesided on\n{SQUARE}{layers}"),
+    );
+    let left = 0.75f64.powi(8);
+    for seen in colours(&render(&scene, &LINEAR)) {
+        assert_near(seen, DVec3::new(1.0 - left, 0.0, left), 1e-4, "eight fronts, and no backs");
+    }
+}

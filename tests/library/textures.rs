@@ -130,7 +130,12 @@ fn one_world_decodes_its_textures_for_each_views_gamma() {
             let image = world.render(&View { gamma, ..scene.view.clone() }, &LINEAR).unwrap().image;
             // A curve other than a square is kept to ten bits.
             let tolerance = if colour_space == ColourSpace::Srgb { 1.0 / 1020.0 } else { 1e-4 };
-            assert_near(colours(&image)[0], expected, tolerance, &format!("{colour_space:?} at gamma {gamma}"));
+            assert_near(
+                colours(&image)[0],
+                expected,
+                tolerance,
+                &format!("{colour_space:?} at gamma {gamma}"),
+            );
         }
     }
 }
