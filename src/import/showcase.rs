@@ -2,7 +2,7 @@
 
 use super::model::Model;
 use crate::input::memory_check::MemoryCheck;
-use crate::scene::{Camera, Light, Material, Scene, View};
+use crate::scene::{Brdf, Camera, Light, Material, Scene, View};
 use glam::{DAffine3, DVec3, Vec3, vec3};
 use octaray_core::math::Bounds;
 use octaray_core::{InvalidScene, Solid};
@@ -56,10 +56,15 @@ pub fn showcase(model: &Model) -> Result<Scene, InvalidScene> {
     };
     let distance = points.iter().map(needed).fold(size, f64::max);
     let camera = Camera { from: centre + back * distance, at: centre, ..camera };
+    let is_clear = |material: &Material| {
+        material.brdf == Brdf::Glass || material.transmission.is_some() || material.extras().clearness > 0.0
+    };
     scene.view = View {
         size: SIZE,
         camera,
         samples: 4,
+        // A hollow vessel has four walls in a row, and any ray that runs out is black.
+        max_depth: Some(if scene.materials().iter().any(is_clear) { 16 } else { 5 }),
         gamma: if model.is_linear { 2.2 } else { 1.0 },
         ..View::default()
     };

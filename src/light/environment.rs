@@ -6,7 +6,7 @@ use crate::sampling::{self, DiscreteDistribution};
 use crate::scene::{Background, Filter, Wrap};
 use crate::texture::{PerImage, neighbours};
 use glam::Vec3;
-use octaray_core::math::{ENDLESS, Vector};
+use octaray_core::math::{ENDLESS, Vector, each_axis};
 use octaray_core::simd::{F32, Mask, Simd, U32};
 use std::f32::consts::{FRAC_1_PI, PI};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -22,6 +22,7 @@ pub struct Environment {
 
 pub struct EnvironmentMap {
     size: [usize; 2],
+    /// Each row ends with its first again, and there is one to spare, so one gather reads two neighbours.
     texels: Vec<Vec3>,
     /// The largest channel of any texel, and the power that they were decoded with.
     peak: f32,
@@ -138,31 +139,38 @@ impl Environment {
 impl EnvironmentMap {
     fn new(image: &Image, gamma: f32) -> Self {
         let clean = |texel: Vec3| texel.map(|channel| if channel > 0.0 { channel.min(1e20) } else { 0.0 });
-        let texels: Vec<Vec3> = image
-            .colours(false)
-            .map(|texel| if gamma == 1.0 { clean(texel) } else { texel.powf(gamma) })
-            .collect();
+        let [width, height] = image.size().map(|side| side as usize);
+        let mut colours =
+            image.colours(false).map(|texel| if gamma == 1.0 { clean(texel) } else { texel.powf(gamma) });
+        let mut texels = Vec::with_capacity((width + 1) * height + 1);
+        for _ in 0..height {
+            texels.extend(colours.by_ref().take(width));
+            texels.push(texels[texels.len() - width]);
+        }
+        texels.push(Vec3::ZERO);
         let peak = texels.iter().fold(Vec3::ZERO, |a, &b| a.max(b)).max_element();
-        Self { size: image.size().map(|side| side as usize), texels, peak, gamma, cells: OnceLock::new() }
+        Self { size: [width, height], texels, peak, gamma, cells: OnceLock::new() }
     }
 
     #[inline(always)]
     fn radiance<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> Vector<S> {
         let [width, height] = self.size.map(|side| side as f32);
-        let mut sum = Vector::default();
+        let (mut sum, [(column, left_share), (_, right_share)]) =
+            (Vector::default(), neighbours(u, width.into(), Wrap::Repeat, Filter::Bilinear));
         for (row, row_share) in neighbours(
             v.clamp(0.5 / height, 1.0 - 0.5 / height),
             height.into(),
             Wrap::Repeat,
             Filter::Bilinear,
         ) {
-            for (column, column_share) in neighbours(u, width.into(), Wrap::Repeat, Filter::Bilinear) {
-                let (places, mut texels) = (row * width as u32 + column, Vector::default());
-                for lane in 0..S::LANES {
-                    texels.set_lane(lane, self.texels[places[lane] as usize]);
-                }
-                sum = texels.mul_add(row_share * column_share, sum);
-            }
+            let pair = F32::gather_unlike(
+                bytemuck::cast_slice(&self.texels),
+                row * (width as u32 + 1) + column,
+                3,
+                0,
+            );
+            let blend = each_axis!(i => pair[i].mul_add(left_share, pair[3 + i] * right_share));
+            sum = blend.mul_add(row_share, sum);
         }
         sum
     }
@@ -172,7 +180,9 @@ impl EnvironmentMap {
             let [width, height] = self.size;
             let [columns, rows] = [width.min(MOST_COLUMNS), height.min(MOST_COLUMNS / 2)];
             let mut weights = vec![0.0; columns * rows];
-            for (index, texel) in self.texels.iter().enumerate() {
+            for (index, texel) in
+                self.texels.chunks_exact(width + 1).flat_map(|row| &row[..width]).enumerate()
+            {
                 // Filtering spreads a texel over its neighbours, so it spreads its weight too.
                 let spread = [(-1, 0.125), (0, 0.75), (1, 0.125)];
                 for (down, row_share) in spread {

@@ -111,7 +111,6 @@ impl PlyHeader {
                 break;
             }
         }
-        header.elements.retain(|element| !element.properties.is_empty());
         for element in header.elements.iter().filter(|element| element.count > 0) {
             let has_corners = || {
                 element
@@ -127,6 +126,7 @@ impl PlyHeader {
             let message = format!("the header's `{}` element needs {lacking}", element.name);
             return Err(Diagnostic::about_file(source.path(), message));
         }
+        header.elements.retain(|element| !element.properties.is_empty());
         Ok((header, text))
     }
 
