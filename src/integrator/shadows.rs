@@ -101,7 +101,7 @@ impl<S: Simd> ShadowRays<S> {
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             let (mut material, mut pbr, mut finish) = Default::default();
             for _ in 0..MOST_LAYERS {
-                world.intersect_visible(tracer, packets);
+                world.intersect_visible(tracer, packets, self.meets_veils);
                 let before = onward_rays;
                 for (index, (packet, query)) in packets.iter_mut().zip(&mut *queries).enumerate() {
                     let (has_hit, is_aimed) = (packet.has_hit(), !query.target.equals(MISS));

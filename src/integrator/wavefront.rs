@@ -53,14 +53,16 @@ pub struct Wavefront<'a, S: Simd> {
 impl<'a, S: Simd> Wavefront<'a, S> {
     pub fn new(world: &'a World, view: &'a View) -> Self {
         let is_classic = view.integrator == Integrator::RayTracer;
-        let has_history =
-            !is_classic || world.materials.uses.glass || world.lights.iter().any(|light| light.has_area());
         let is_plain = is_classic && view.gamma == 1.0 && view.tone_map.is_none();
         // A transparent picture's alpha comes from the rays that miss.
         let meets_veils = is_classic
             && view.shading == Shading::Refraction
             && !view.transparent
             && world.materials.has_veils();
+        let has_history = !is_classic
+            || meets_veils
+            || world.materials.uses.glass
+            || world.lights.iter().any(|light| light.has_area());
         let environment = world.environment.decoded(view.gamma);
         let brightest = world.brightest_material
             + environment.brightness()
@@ -95,10 +97,14 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         self.queue.carries_history() || self.view.camera.lens.is_some()
     }
 
+    pub(super) fn has_clear_surfaces(&self) -> bool {
+        self.world.materials.uses.glass || self.shadows.meets_veils
+    }
+
     /// Traces the queue, and fills `points` with its hits.
     pub(super) fn find_points(&mut self) {
         let world = self.world;
-        world.intersect_visible(&mut self.tracer, self.queue.packets_mut());
+        world.intersect_visible(&mut self.tracer, self.queue.packets_mut(), self.shadows.meets_veils);
         let (packets, uses) = (self.queue.packets(), world.materials.uses);
         self.plan.forget_points();
         self.points.resize(self.points.len().max(packets.len()), ShadingPoints::default());
@@ -164,7 +170,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                 }
             });
         }
-        if uses.glass {
+        if self.has_clear_surfaces() {
             self.find_interfaces();
         }
         if uses.absorption {

@@ -9,7 +9,7 @@ use crate::bsdf::{MediumStack, refract};
 use crate::film::FilmTile;
 use crate::light::LightParams;
 use crate::sampling::Dimension;
-use crate::scene::{Shading, limits};
+use crate::scene::{Brdf, Shading, limits};
 use octaray_core::math::{FROM_CAMERA, MOST_BUNDLE_PACKETS, Vector, bundle_packets};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
@@ -28,7 +28,7 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
         let (view, uses) = (wavefront.view, wavefront.world.materials.uses);
         let max_depth =
             if view.shading < Shading::Reflection { 0 } else { view.max_depth.unwrap_or(limits::DEPTH) };
-        let refracts = uses.glass && view.shading == Shading::Refraction;
+        let refracts = wavefront.has_clear_surfaces() && view.shading == Shading::Refraction;
         let shadowing = match view.shading {
             _ if refracts => Shadowing::Opaque,
             level if level < Shading::Shadows => Shadowing::Nothing,
@@ -175,8 +175,12 @@ fn split<S: Simd>(wavefront: &mut Wavefront<S>, is_first: bool, max_depth: u32) 
                         hit.keep_side(incoming, refracted, !Mask::default()),
                     ];
                 }
-                let clear = pbr.transmission;
-                let mirror = material.classic_mirror(pbr) + pbr.clearness * reflected;
+                // glTF's gloss takes its share first.
+                let rest =
+                    -pbr.dielectric.largest().only(material.is(Brdf::MetallicRoughness) & points.is_clear())
+                        + 1.0;
+                let clear = pbr.transmission * rest;
+                let mirror = material.classic_mirror(pbr) + pbr.clearness * reflected * rest;
                 // What passes where nothing is clear has met a veil, which is no bounce either.
                 let is_absent = interface.is_absent(paths.history.media) | !points.is_clear();
                 let depths =

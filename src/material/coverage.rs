@@ -70,8 +70,8 @@ impl MaterialTable {
         self.gaps_but_veils.is_some()
     }
 
-    /// What a clear material or a veil lets through, before any texture. Only for a table that has glass.
-    pub fn transmission(&self, id: u32) -> Vec3 {
+    /// What a clear material or a veil lets through, before any texture. Only for a table that has veils.
+    pub fn veiled_transmission(&self, id: u32) -> Vec3 {
         self.pbr(id)
             .transmission
             .lerp(Vec3::ONE, self.coverage.get(id as usize).map_or(0.0, |record| record.veil))

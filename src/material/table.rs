@@ -1,8 +1,6 @@
 //! The materials of a world.
 
-use super::records::{
-    CoverageRecord, LayerRecord, MaterialParams, MaterialRecord, Medium, PbrRecord, is_veil,
-};
+use super::records::{CoverageRecord, LayerRecord, MaterialParams, MaterialRecord, Medium, PbrRecord};
 use crate::scene::{Brdf, Highlight, Material, TextureSlot};
 use crate::texture::{MipMaps, TextureIds, TextureTable};
 use glam::Vec3;
@@ -71,8 +69,7 @@ impl MaterialTable {
             uses.sides |= material.two_sided;
             uses.phong_highlights |= material.highlight == Highlight::Phong;
             if PbrRecord::is_needed_for(material) {
-                (uses.pbr, uses.glass) =
-                    (true, uses.glass | PbrRecord::is_clear(material) | is_veil(material));
+                (uses.pbr, uses.glass) = (true, uses.glass | PbrRecord::is_clear(material));
                 uses.facets |= matches!(material.brdf, Brdf::Metal | Brdf::MetallicRoughness)
                     || material.extras().thin_walled;
                 media.extend(Medium::inside(material));

@@ -111,7 +111,8 @@ fn apply_to_base<S: Simd>(texels: &Texels<S>, material: &mut MaterialParams<S>, 
         (texels.get(Slot::MetallicRoughness).0, material.is(Brdf::MetallicRoughness));
     pbr.alpha *= roughness * roughness * texels.squared(Slot::Roughness);
     // Blinn's exponent for a highlight of that width.
-    (texels.has(Slot::MetallicRoughness) | texels.has(Slot::Roughness))
+    let has_none = (is_gltf | material.is(Brdf::Metal)) & material.shininess.at_most(0.0);
+    (has_none | texels.has(Slot::MetallicRoughness) | texels.has(Slot::Roughness))
         .set(&mut material.shininess, (F32::splat(2.0) / (pbr.alpha * pbr.alpha) - 2.0).clamp(1.0, 2000.0));
     pbr.metal = is_gltf.select(material.diffuse, material.specular);
     if !is_gltf.any() {

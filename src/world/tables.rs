@@ -69,9 +69,12 @@ impl World {
         &self,
         tracer: &mut PacketTracer<S>,
         packets: &mut [RayPacket<S>],
+        meets_veils: bool,
     ) {
-        if self.materials.uses.glass {
-            tracer.intersect_visible(packets, &|material| self.materials.transmission(material));
+        if meets_veils {
+            tracer.intersect_visible(packets, &|material| self.materials.veiled_transmission(material));
+        } else if self.materials.uses.glass {
+            tracer.intersect_visible(packets, &|material| self.materials.pbr(material).transmission);
         } else {
             tracer.intersect(packets);
         }

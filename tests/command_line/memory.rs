@@ -9,13 +9,14 @@ fn capped(folder: &Folder, line: &str, status: i32) -> Outcome {
 #[test]
 fn a_job_that_does_not_fit_names_its_scene_and_leaves_nothing() {
     let folder = Folder::new();
-    for flags in ["", "--turntable 2 -o movie.gif", "--spp 32 --format exr"] {
+    // A plain PNG would fit, since it is compressed as it is rendered.
+    for flags in ["--format bmp", "--turntable 2 -o movie.gif", "--spp 32 --format exr"] {
         capped(&folder, &format!("scene.txt --threads 2 --size 23000x23000 {flags}"), 1)
             .says("scene.txt: not enough memory");
     }
     capped(&folder, "scene.txt --threads 4096", 1).says("scene.txt: ");
     assert_eq!(folder.names(), ["scene.txt"]);
-    folder.write("huge.txt", format!("{SCENE}size 23000 23000"));
+    folder.write("huge.txt", format!("{SCENE}size 23000 23000\noutput huge.bmp"));
     capped(&folder, "scene.txt huge.txt --threads 2", 1).says("huge.txt: not enough memory");
     assert_eq!(folder.names(), ["huge.txt", "scene.png", "scene.txt"]);
 }

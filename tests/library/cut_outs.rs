@@ -114,3 +114,27 @@ fn the_ray_tracer_blends_even_opacity_exactly_and_at_any_depth() {
         assert_near(seen, DVec3::new(1.0 - left, 0.0, left), 1e-4, "eight fronts, and no backs");
     }
 }
+
+#[test]
+fn each_wall_of_a_solid_stops_its_own_share() {
+    for solid in ["sphere .5 .5 0 2", "box -1 -1 -1 2 2 1", "cylinder .5 .5 -1 .5 .5 1 2"] {
+        let scene = over_unit_square(
+            16,
+            &format!("integrator pathtracer\nspp 64\nbackground 1 1 1\nopacity .5\n{solid}"),
+        );
+        assert_near(mean(&colours(&render(&scene, &LINEAR))), DVec3::splat(0.25), 0.015, solid);
+    }
+}
+
+#[test]
+fn the_path_tracer_blends_a_decal_over_the_wall_that_it_lies_on() {
+    let lines = format!(
+        "integrator pathtracer\nspp 64\n{SQUARE}emission 1 0 0\nopacity .5\n{FACES}emission 0 1 0\nopacity 1\n{FACES}"
+    );
+    assert_near(
+        mean(&colours(&render(&over_unit_square(16, &lines), &LINEAR))),
+        DVec3::new(0.5, 0.5, 0.0),
+        0.015,
+        "",
+    );
+}

@@ -209,3 +209,10 @@ fn grey_float_pictures_and_any_hdr_signature_are_read() {
         assert_eq!(*Image::decode(&file).unwrap().to_floats(), [0.5, 0.5, 0.5, 4.0, 4.0, 4.0]);
     }
 }
+
+#[test]
+fn ply_faces_with_no_properties_are_not_taken_for_a_point_cloud() {
+    let text = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nelement face 1\nend_header\n0 0\n";
+    let error = octaray::Source::new("bare.ply", text).parse().expect_err("the face has no corners");
+    assert!(error.to_string().contains("vertex_indices"), "{error}");
+}

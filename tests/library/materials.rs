@@ -118,8 +118,27 @@ fn bad_values_are_refused_at_their_line() {
     ] {
         let error = Source::new("test.txt", format!("size 4 4\ncamera 0 0 1 0 0 0 0 1 0 30\n{line}"))
             .parse()
-            .err()
-            .expect(line);
+            .expect_err(line);
         assert!(error.to_string().starts_with("test.txt:3"), "{error}");
+    }
+}
+
+#[test]
+fn the_ray_tracers_pane_neither_makes_nor_loses_light() {
+    assert_near(
+        seen(&square("background 1 1 1\nbrdf glass\nroughness 0\nthinwalled on")),
+        DVec3::ONE,
+        1e-4,
+        "",
+    );
+}
+
+#[test]
+fn the_ray_tracers_highlight_follows_the_roughness() {
+    for brdf in ["metal", "gltf\nmetallic 1"] {
+        let lit = |towards| {
+            seen(&square(&format!("directional {towards} 1 1 1\ndiffuse 1 1 1\nroughness .1\nbrdf {brdf}"))).x
+        };
+        assert!(lit("0 0 1") > 0.99 && lit("1 0 1") < 0.01, "{brdf}");
     }
 }

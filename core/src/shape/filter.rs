@@ -15,6 +15,9 @@ pub mod gaps {
     pub const HOLES: u8 = 2;
 }
 
+/// Marks a slot whose shape the ray is leaving, so that each wall has its own luck.
+const LEAVING: u32 = 1 << 31;
+
 /// Hits that may have fallen in holes.
 pub struct TentativeHits<S: Simd> {
     pub live: Mask<S>,
@@ -75,14 +78,18 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
         let leave =
             if gaps & gaps::BACK == 0 { leave } else { leave.only(!packet.source.equals(FROM_CAMERA)) };
         let (mut left, mut taken) = (lanes, Mask::default());
-        for distance in [enter, leave] {
+        for (distance, side) in [(enter, 0), (leave, LEAVING)] {
             let mut hit = left & packet.in_range(distance);
             if !hit.any() {
                 continue;
             }
             if gaps & gaps::HOLES != 0 {
-                hit &=
-                    self.covers::<P>(hit, (slot as u32).into(), &[packet.origin, packet.direction], distance);
+                hit &= self.covers::<P>(
+                    hit,
+                    (slot as u32 | side).into(),
+                    &[packet.origin, packet.direction],
+                    distance,
+                );
             }
             taken |= packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
             left &= !hit;
@@ -102,7 +109,7 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
         let (index, lane) = (ray / S::LANES, ray % S::LANES);
         let [enter, leave] = P::span(record, &RayLanes::<S::Narrow>::lane(&packets[index], lane));
         let is_culled = gaps & gaps::BACK != 0 && packets[index].source[lane] == FROM_CAMERA;
-        for distance in [enter[0], if is_culled { 0.0 } else { leave[0] }] {
+        for (distance, side) in [(enter[0], 0), (if is_culled { 0.0 } else { leave[0] }, LEAVING)] {
             let packet = &mut packets[index];
             if gaps & gaps::HOLES == 0 {
                 packet.record_lane(self.query, lane, distance, id);
@@ -111,7 +118,7 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
                 self.origin.set_lane(place, packet.origin.lane(lane));
                 self.direction.set_lane(place, packet.direction.lane(lane));
                 (self.distance[place], self.slots[place], self.rays[place]) =
-                    (distance, slot as u32, ray as u32);
+                    (distance, slot as u32 | side, ray as u32);
                 self.waiting += 1;
                 if self.waiting == S::LANES {
                     self.flush::<P>(packets);
@@ -127,7 +134,7 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
             let live = Mask::first(count);
             let hit = self.covers::<P>(live, self.slots, &[self.origin, self.direction], self.distance);
             for place in set_bits((hit & live).bits()) {
-                let (ray, slot) = (self.rays[place] as usize, self.slots[place] as usize);
+                let (ray, slot) = (self.rays[place] as usize, (self.slots[place] & !LEAVING) as usize);
                 let id = HitId { primitive: P::KIND.primitive(slot), order: self.soup.header(slot)[0] };
                 packets[ray / S::LANES].record_lane(self.query, ray % S::LANES, self.distance[place], id);
             }
@@ -163,7 +170,8 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
                 noise: *slots,
             };
             let point = direction.mul_add(distance.only(*lanes), origin);
-            hits.materials = P::coverage_attributes(self.soup, *slots, point, &mut hits.attributes);
+            hits.materials =
+                P::coverage_attributes(self.soup, *slots & !LEAVING, point, &mut hits.attributes);
             for axis in 0..3 {
                 hits.noise = (hits.noise ^ origin[axis].to_bits()) * 0x9e37_79b1;
                 hits.noise = (hits.noise ^ hits.noise >> 15 ^ direction[axis].to_bits()) * 0x85eb_ca6b;

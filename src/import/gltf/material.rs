@@ -112,7 +112,6 @@ impl<'a> Mixer<'a> {
             alpha(&core["roughnessFactor"], 1.0)
         };
         material.roughness = Some(roughness);
-        material.shininess = (2.0 / (roughness * roughness) - 2.0).clamp(1.0, 2000.0);
         self.extras.normal_scale[0] = self.about["normalTexture"]["scale"].real().unwrap_or(1.0);
         self.map(&self.about["normalTexture"], Slot::Normal, Red);
 
