@@ -67,10 +67,8 @@ impl AlbedoTable {
                 for first in (0..samples).step_by(S::LANES) {
                     // A golden spiral.
                     let number = U32::<S>::lane_numbers() + first as u32;
-                    let point = [
-                        (number.to_float() + 0.5) / samples as f32,
-                        ((number * 0x9e37_79b9) >> 8).to_float() * 0.5f32.powi(24),
-                    ];
+                    let point =
+                        [(number.to_float() + 0.5) / samples as f32, sampling::to_unit(number * 0x9e37_79b9)];
                     let [first, second] = integrand(&frame, alpha.into(), point);
                     sums = [sums[0] + first, sums[1] + second];
                 }

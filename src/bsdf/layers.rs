@@ -10,7 +10,7 @@ use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Simd};
 
 /// What a coat reflects face on.
-const LACQUER: f32 = 0.04;
+pub const LACQUER: f32 = 0.04;
 
 /// A GGX reflection.
 #[derive(Clone, Copy, Default)]

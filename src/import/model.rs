@@ -103,6 +103,11 @@ impl Model {
         self.omissions.push((concern, Diagnostic::about_file(source.path(), message)));
     }
 
+    /// `what` is a plural, such as "edges".
+    pub(super) fn warn_not_drawn(&mut self, source: &Source, what: &str) {
+        self.warn(Concern::NotDrawn, source, format!("its {what} are not drawn"));
+    }
+
     /// What was left out because it could not be read.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = Warnings::default();

@@ -4,6 +4,7 @@ use super::direct::Reflectance;
 use super::points::ShadingPoints;
 use super::queue::PathState;
 use super::wavefront::Wavefront;
+use crate::bsdf::LACQUER;
 use crate::light::LightSample;
 use crate::material::{Finish, MaterialParams};
 use crate::scene::Shading;
@@ -46,7 +47,7 @@ fn add_layers<S: Simd>(material: &mut MaterialParams<S>, Finish { layers, .. }: 
     let rim = ((-cosine + 1.0) * (-cosine + 1.0)).mul_add(0.5, layers.sheen_alpha.sqrt() * 0.25);
     material.diffuse += layers.sheen * rim;
     material.ambient += layers.sheen * (rim * 0.15);
-    material.specular += layers.clearcoat * 0.04;
+    material.specular += layers.clearcoat * LACQUER;
 }
 
 impl<S: Simd> ClassicShading<S> {

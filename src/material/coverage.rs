@@ -3,6 +3,7 @@
 use super::records::{CoverageParams, CoverageRecord, MaterialParams, PbrParams, is_veil};
 use super::table::MaterialTable;
 use super::texturing::Finish;
+use crate::sampling::to_unit;
 use crate::scene::{Material, TextureSlot};
 use crate::texture::TextureSite;
 use glam::Vec3;
@@ -117,10 +118,7 @@ impl<S: Simd> Coverage<S> for MaterialTable {
                 Vector::default(),
             );
             self.textures.look_up(&texture, &site, &mut texel);
-            let (opacity, chance) = (
-                opacity * texel[0] * hits.attributes.opacity,
-                (hits.noise >> 8).to_float() * 0.5f32.powi(24),
-            );
+            let (opacity, chance) = (opacity * texel[0] * hits.attributes.opacity, to_unit(hits.noise));
             let is_mask = cutoff.at_least(0.0);
             // Blending leaves a whole texel a rounding short of whole.
             is_mask & (opacity * (1.0 + 1e-6)).at_least(cutoff)

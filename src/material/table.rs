@@ -160,7 +160,7 @@ impl MaterialTable {
             || self.has_holes(id)
     }
 
-    /// Only for a table that has glass.
+    /// Only for a table that has glass or veils.
     pub fn pbr(&self, id: u32) -> &PbrRecord {
         &self.pbr[id as usize]
     }

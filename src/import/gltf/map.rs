@@ -57,7 +57,7 @@ impl Map {
 
     pub fn texture(&self, image: Arc<Image>, uv_set: UvSet) -> Texture {
         use TextureSlot::{BaseColour, Emission, Sheen, Specular};
-        // Alpha is linear in any space. With the base colour's, the two can share their texels.
+        // Alpha is linear in any space.
         let is_colour = matches!(self.slot, BaseColour | Emission | Sheen | Specular | TextureSlot::Opacity);
         let colour_space = if is_colour { ColourSpace::Srgb } else { ColourSpace::Linear };
         let Self { wrap, filter, transform, channel, .. } = *self;

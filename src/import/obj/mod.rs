@@ -104,7 +104,7 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
         first += piece.mesh.faces.len();
     }
     for what in left_out {
-        model.warn(Concern::NotDrawn, source, format!("its {what} are not drawn"));
+        model.warn_not_drawn(source, what);
     }
     let runs = add_materials(source, files, &changes, first, &mut model);
     let runs = back_to_back::separate(&mesh, &polygons, runs, &mut model);

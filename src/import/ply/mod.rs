@@ -24,7 +24,7 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
         body::read(source, &header, text)?;
     let mut model = Model::flat(Vec::new());
     for what in &header.left_out {
-        model.warn(Concern::NotDrawn, source, format!("its {what} are not drawn"));
+        model.warn_not_drawn(source, what);
     }
     settle_colours(&mut mesh, face_colours);
     let materials: Vec<_> =

@@ -11,7 +11,6 @@ use super::not_numbers::add_mesh;
 use crate::input::diagnostic::{Diagnostic, quote};
 use crate::input::files::Files;
 use crate::input::source::Source;
-use crate::input::warnings::Concern;
 use crate::scene::limits;
 use document::{Document, Reference};
 use glam::{DAffine3, DVec3};
@@ -94,7 +93,7 @@ impl Assembly<'_> {
         if !self.numbers.contains_key(part) {
             let document = Document::read(part, &self.package.unpack(part)?)?;
             for what in &document.left_out {
-                self.model.warn(Concern::NotDrawn, self.source, format!("its {what} are not drawn"));
+                self.model.warn_not_drawn(self.source, what);
             }
             self.numbers.insert(part.into(), self.documents.len());
             self.documents.push((quote(part.as_bytes()), document));
