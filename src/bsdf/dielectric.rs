@@ -17,6 +17,8 @@ pub struct DielectricLobe<S: Simd> {
     share: F32<S>,
     /// The index of refraction beyond the surface, over the one before it.
     eta: F32<S>,
+    /// What radiance is divided by as it passes through.
+    widening: F32<S>,
     ggx: Ggx<S>,
     is_smooth: Mask<S>,
 }
@@ -41,6 +43,8 @@ impl<S: Simd> Lobe<S> for DielectricLobe<S> {
             tint: positive(input.pbr.transmission) * lit,
             share: input.pbr.clearness * lit,
             eta,
+            // A path may leave by a hole, where nothing would undo it.
+            widening: input.material.has_holes().select(1.0.into(), eta * eta),
             ggx: Ggx::new(input.pbr.alpha, input.frame.normal),
             is_smooth,
         }
@@ -96,6 +100,6 @@ impl<S: Simd> DielectricLobe<S> {
     /// Only what passes through is tinted. Its radiance falls by `eta^2` as its beam widens.
     #[inline(always)]
     fn colour(&self, is_transmitted: Mask<S>) -> Vector<S> {
-        is_transmitted.select(self.tint * (self.eta * self.eta).reciprocal(), self.share.into())
+        is_transmitted.select(self.tint * self.widening.reciprocal(), self.share.into())
     }
 }

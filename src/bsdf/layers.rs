@@ -5,12 +5,10 @@
 use super::albedo::AlbedoTable;
 use super::lobe::{BsdfInput, SMOOTH_ALPHA, positive};
 use super::thin_film::thin_film;
+use crate::material::LACQUER;
 use crate::scene::Brdf;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Simd};
-
-/// What a coat reflects face on.
-pub const LACQUER: f32 = 0.04;
 
 /// A GGX reflection.
 #[derive(Clone, Copy, Default)]

@@ -22,7 +22,6 @@ mod thin_film;
 
 pub use albedo::AlbedoTable;
 pub use fresnel::refract;
-pub use layers::LACQUER;
 pub use lobe::{Albedos, BsdfInput, ShadingFrame};
 pub use medium::{MediumInterface, MediumStack, transmittance};
 pub use mixture::Bsdf;

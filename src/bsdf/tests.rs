@@ -24,12 +24,12 @@ impl Kernel for Histogram<'_> {
     fn run<S: Simd>(self) -> Self::Output {
         let Self(material, sampling, view) = self;
         let materials =
-            MaterialTable::new(std::slice::from_ref(material), &[], (1.0, &mut Default::default()));
+            MaterialTable::new((std::slice::from_ref(material), &Default::default()), &[], (1.0, &mut Default::default()));
         let (mut params, mut pbr, mut finish, mut bsdf) = <(_, _, _, Bsdf<S>)>::default();
         let (mut hit, mut attributes) = <(SurfaceHit<S>, HitAttributes<S>)>::default();
         (hit.shading_normal, attributes.colour) = (Vec3::Z.into(), 1.0.into());
         attributes.tangents = [Vec3::X.into(), Vec3::Y.into()];
-        let site = TextureSite { live: !Mask::default(), attributes: &attributes, width: 0.0.into() };
+        let site = TextureSite::exact(!Mask::default(), &attributes);
         materials.describe((materials.own_textures(), &site), &mut hit, (&mut params, &mut pbr, &mut finish));
         let interface = MediumStack::default().meet(pbr.medium, pbr.ior, Mask::default(), &materials.media);
         let input = BsdfInput {

@@ -98,10 +98,10 @@ impl<'a, S: Simd> FilmTile<'a, S> {
         }
     }
 
-    /// Counts the samples as covered by something.
+    /// Counts a share of each sample as covered by something.
     #[inline(always)]
-    pub fn cover(&mut self, channel: usize, samples: SampleIds<S>, lanes: Mask<S>) {
-        accumulate(&mut self.pending[channel], samples.pixels(), lanes, COVERAGE, [1.0.into()]);
+    pub fn cover(&mut self, channel: usize, samples: SampleIds<S>, lanes: Mask<S>, share: F32<S>) {
+        accumulate(&mut self.pending[channel], samples.pixels(), lanes, COVERAGE, [share]);
     }
 
     /// Moves the pass into the sums, which the first pass replaces.

@@ -32,14 +32,15 @@ impl Model {
         clips.map(|clip| (clip.name.as_str(), clip.tracks.iter().map(Track::end).fold(0.0, f64::max)))
     }
 
-    /// Makes it stand as it does at a time of the named animation, or of its first if it has any.
+    /// Makes it stand as it does at a time of the animation with this name or number, or of its first if it has any.
     /// Outside the animation's span it holds the nearer end. Nodes that only other animations move go
     /// back to where the file has them.
     pub fn set_pose(&mut self, seconds: f64, clip: Option<&str>) -> Result<(), InvalidScene> {
         require!(seconds.is_finite(), "a pose's time must be finite");
         let rig = self.rig.clone();
         let names = rig.clips.iter().map(|clip| clip.name.as_str());
-        let index = clip.map_or(Ok(0), |name| position(names, name, "animation"))?;
+        let numbered = |name: &str| name.parse().ok().filter(|&number| number < rig.clips.len());
+        let index = clip.map_or(Ok(0), |name| position(names, name, "animation").or_else(|error| numbered(name).ok_or(error)))?;
         let Some(clip) = rig.clips.get(index) else { return Ok(()) };
         for (&node, rest) in &rig.rests {
             if let Some(node) = self.nodes.get_mut(node) {

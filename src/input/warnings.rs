@@ -22,6 +22,7 @@ pub enum Concern {
     NothingToPop,
     FlatShape,
     IgnoredTransform,
+    IgnoredMaterial,
     MissingMaterials,
     MissingTexture,
     /// Part of a model that would change the picture, and is not drawn.

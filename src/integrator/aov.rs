@@ -67,7 +67,7 @@ impl<S: Simd> Wavefront<'_, S> {
                     Pass::Colour | Pass::Cost => Vector::default(),
                 };
                 film.add(channel, paths.samples, lanes, value);
-                film.cover(channel, paths.samples, lanes);
+                film.cover(channel, paths.samples, lanes, 1.0.into());
             }
         });
     }

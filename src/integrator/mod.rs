@@ -5,6 +5,7 @@ mod aov;
 mod choice;
 mod classic;
 mod counts;
+mod describer;
 mod direct;
 mod light_plan;
 mod mis;

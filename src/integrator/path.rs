@@ -51,12 +51,8 @@ impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
         wavefront.find_points();
         wavefront.record_aovs(film);
         wavefront.each_escape(
-            true,
             #[inline(always)]
-            |paths, mut lanes, radiance, pdf| {
-                if view.transparent {
-                    lanes &= paths.history.depth.greater(0.0);
-                }
+            |paths, lanes, radiance, pdf| {
                 deposit(film, paths, lanes, radiance * mis.for_bounce(paths.history.pdf, pdf));
             },
         );
@@ -113,7 +109,7 @@ impl<S: Simd> PathIntegrator<S> {
                 }
                 *radiance += material.ambient.only(is_first & material.ambient_is_meant());
                 if film.wants_coverage {
-                    film.cover(0, paths.samples, is_first);
+                    film.cover(0, paths.samples, is_first, 1.0.into());
                 }
                 let (mut goes_on, interface) =
                     (depth.less(max_depth(view)), wavefront.interfaces.get(*packet).filter(|_| uses.glass));
@@ -127,11 +123,9 @@ impl<S: Simd> PathIntegrator<S> {
                     wo: -rays.direction,
                 };
                 let (matt_normal, mut upward) = (frame.normal, hit.normal);
-                if uses.facets {
+                if uses.facets || (uses.glass && wavefront.world.has_smooth_meshes) {
                     upward *= F32::splat(1.0).times_sign(upward.dot(frame.wo));
-                    frame.normal = material
-                        .is(Brdf::MetallicRoughness)
-                        .select(frame.facing_out(upward).normal, matt_normal);
+                    frame.normal = (material.is(Brdf::MetallicRoughness) | material.is(Brdf::Glass)).select(frame.facing_out(upward).normal, matt_normal);
                 }
                 let (finish, albedos) = (uses.layers.then_some(&*finish), self.albedos);
                 bsdf.set(
@@ -188,10 +182,7 @@ impl<S: Simd> PathIntegrator<S> {
                 &WeightedBsdfs(&self.bsdfs, mis, Hits::All),
                 #[inline(always)]
                 |points, sampler| {
-                    let (choice, point) =
-                        (sampler.bits(Dimension::Choice(group))[0], sampler.pair(Dimension::Light(group)));
-                    let light =
-                        environment.sample(choice, point, points.hit.shading_normal, points.is_clear());
+                    let light = environment.sample(sampler, group, points.hit.shading_normal, points.is_clear());
                     (points.hit.spawn_origin(light.wi), light)
                 },
             );

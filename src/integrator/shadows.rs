@@ -3,6 +3,7 @@
 use super::points::ShadingPoints;
 use super::terminator::Terminator;
 use crate::bsdf::transmittance;
+use crate::material::Veils;
 use crate::texture::{TextureSite, TextureTable};
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
@@ -13,15 +14,13 @@ use octaray_core::simd::{F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
 /// A shadow ray that has passed this many surfaces counts as blocked.
 const MOST_LAYERS: usize = 256;
 
-#[derive(Default)]
 pub struct ShadowRays<S: Simd> {
     packets: Vec<RayPacket<S>>,
     queries: Vec<ShadowQuery<S>>,
     /// How many of those are in use.
     count: usize,
     terminator: Terminator<S>,
-    /// Whether the tracer stops at veils, which then tint light as glass does.
-    pub meets_veils: bool,
+    pub veils: Veils,
 }
 
 /// What a packet of shadow rays is after.
@@ -40,8 +39,8 @@ pub struct ShadowQuery<S: Simd> {
 }
 
 impl<S: Simd> ShadowRays<S> {
-    pub fn new(meets_veils: bool) -> Self {
-        Self { meets_veils, ..Self::default() }
+    pub fn new(veils: Veils) -> Self {
+        Self { packets: Vec::new(), queries: Vec::new(), count: 0, terminator: Terminator::default(), veils }
     }
 
     /// This many packets, to be filled in.
@@ -98,16 +97,17 @@ impl<S: Simd> ShadowRays<S> {
             for (packet, query) in packets.iter().zip(&mut *queries) {
                 (query.left, query.arrived) = (packet.far, Mask::default());
             }
+            let is_anything_clear = Mask::from_bits(if materials.uses.glass || self.veils != Veils::ByChance { S::ALL_LANES } else { 0 });
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             let (mut material, mut pbr, mut finish) = Default::default();
             for _ in 0..MOST_LAYERS {
-                world.intersect_visible(tracer, packets, self.meets_veils);
+                world.intersect_visible(tracer, packets, self.veils);
                 let before = onward_rays;
                 for (index, (packet, query)) in packets.iter_mut().zip(&mut *queries).enumerate() {
                     let (has_hit, is_aimed) = (packet.has_hit(), !query.target.equals(MISS));
                     query.arrived |= query.left.greater(0.0) & !has_hit & !is_aimed;
                     let found = has_hit & is_aimed & packet.order.equals(query.target);
-                    let mut passes = has_hit & query.passes_glass;
+                    let mut passes = has_hit & query.passes_glass & is_anything_clear;
                     if !(found | passes).any() {
                         (packet.far, query.left) = (DEAD.into(), DEAD.into());
                         continue;
@@ -119,13 +119,25 @@ impl<S: Simd> ShadowRays<S> {
                         &mut hit,
                         world.has_attributes.then_some(&mut attributes),
                     );
-                    let site = TextureSite { live, attributes: &attributes, width: F32::default() };
-                    materials.describe((textures, &site), &mut hit, (&mut material, &mut pbr, &mut finish));
-                    if self.meets_veils {
-                        materials.draw_veils(hit.material, (&mut material, &mut pbr, &mut finish));
+                    let site = TextureSite::exact(found, &attributes);
+                    if found.any() {
+                        query.contribution *= found.select(materials.glow((textures, &site), hit.material), 1.0.into());
+                        query.arrived |= found;
                     }
-                    let (emission, mut transmission) =
-                        (material.emission.only(!material.is_unlit()), pbr.transmission);
+                    if !passes.any() {
+                        (packet.far, query.left) = (DEAD.into(), DEAD.into());
+                        continue;
+                    }
+                    let site = TextureSite { live: passes, ..site };
+                    if materials.uses.tints || self.veils != Veils::ByChance {
+                        materials.describe((textures, &site), &mut hit, (&mut material, &mut pbr, &mut finish));
+                    } else {
+                        pbr = materials.gather_pbr(hit.material);
+                    }
+                    if self.veils != Veils::ByChance {
+                        materials.draw_veils((self.veils, &hit.material, &site), (&mut material, &mut pbr, &mut finish));
+                    }
+                    let mut transmission = pbr.transmission;
                     if materials.uses.absorption {
                         let (leaves, unit) = (
                             hit.normal.dot(packet.direction).greater(0.0),
@@ -140,8 +152,7 @@ impl<S: Simd> ShadowRays<S> {
                     for junction in tracer.junctions.in_packet(index) {
                         junction.widen(&mut hit, &mut transmission);
                     }
-                    query.contribution *= found.select(emission, passes.select(transmission, 1.0.into()));
-                    query.arrived |= found;
+                    query.contribution *= passes.select(transmission, 1.0.into());
                     passes &= transmission.largest().greater(0.0);
                     query.left = passes.select((query.left - packet.far).max(1e-30), DEAD.into());
                     let origin = hit.spawn_origin(packet.direction);

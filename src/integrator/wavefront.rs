@@ -1,7 +1,9 @@
 //! What every integrator works with, and the first stage of each bounce: from rays to surfaces.
 
 use super::counts::RayCounts;
+use super::describer::Describer;
 use super::light_plan::LightPlan;
+use super::mis::Mis;
 use super::points::ShadingPoints;
 use super::queue::{PathState, RayQueue};
 use super::shadows::ShadowRays;
@@ -9,12 +11,12 @@ use crate::bsdf::{MediumInterface, MediumStack};
 use crate::camera::RayGenerator;
 use crate::film::FilmTile;
 use crate::light::{Environment, LightRecord};
-use crate::scene::{Integrator, Pattern, Shading, View};
-use crate::texture::{TextureSite, TextureTable};
+use crate::material::Veils;
+use crate::scene::{Integrator, LightSampling, Pattern, Shading, View};
+use crate::texture::TextureTable;
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::Vector;
-use octaray_core::shape::HitAttributes;
+use octaray_core::math::{FROM_CAMERA, Vector};
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 use std::sync::Arc;
 
@@ -54,16 +56,17 @@ impl<'a, S: Simd> Wavefront<'a, S> {
     pub fn new(world: &'a World, view: &'a View) -> Self {
         let is_classic = view.integrator == Integrator::RayTracer;
         let is_plain = is_classic && view.gamma == 1.0 && view.tone_map.is_none();
-        // A transparent picture's alpha comes from the rays that miss.
-        let meets_veils = is_classic
-            && view.shading == Shading::Refraction
-            && !view.transparent
-            && world.materials.has_veils();
+        let veils = match view.shading {
+            _ if !is_classic || !world.materials.gaps.has_veils() => Veils::ByChance,
+            Shading::Refraction => Veils::Drawn,
+            _ => Veils::DrawnAlone,
+        };
         let has_history = !is_classic
-            || meets_veils
+            || veils != Veils::ByChance
             || world.materials.uses.glass
             || world.lights.iter().any(|light| light.has_area());
-        let environment = world.environment.decoded(view.gamma);
+        let mut environment = world.environment.decoded(view.gamma);
+        environment.has_bounces = Mis::of(view).sampling == LightSampling::Multiple;
         let brightest = world.brightest_material
             + environment.brightness()
             + world.lights.iter().map(LightRecord::brightness).sum::<f32>();
@@ -73,7 +76,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             camera: RayGenerator::new(view, &world.accel.space),
             environment,
             textures: world.materials.textures(view.gamma),
-            tracer: world.tracer(meets_veils),
+            tracer: world.tracer(veils),
             counts: RayCounts::default(),
             queue: RayQueue::new(has_history),
             next: RayQueue::new(has_history),
@@ -81,7 +84,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             point_count: 0,
             interfaces: Vec::new(),
             plan: LightPlan::default(),
-            shadows: ShadowRays::new(meets_veils),
+            shadows: ShadowRays::new(veils),
             faintest_throughput: if is_plain { FAINTEST_LIGHT } else { FAINTEST_AMPLIFIED_LIGHT }
                 / brightest.max(1.0),
         }
@@ -97,14 +100,14 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         self.queue.carries_history() || self.view.camera.lens.is_some()
     }
 
-    pub(super) fn has_clear_surfaces(&self) -> bool {
-        self.world.materials.uses.glass || self.shadows.meets_veils
+    pub(super) fn draws_veils(&self) -> bool {
+        self.shadows.veils != Veils::ByChance
     }
 
     /// Traces the queue, and fills `points` with its hits.
     pub(super) fn find_points(&mut self) {
         let world = self.world;
-        world.intersect_visible(&mut self.tracer, self.queue.packets_mut(), self.shadows.meets_veils);
+        world.intersect_visible(&mut self.tracer, self.queue.packets_mut(), self.shadows.veils);
         let (packets, uses) = (self.queue.packets(), world.materials.uses);
         self.plan.forget_points();
         self.points.resize(self.points.len().max(packets.len()), ShadingPoints::default());
@@ -119,29 +122,18 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         self.point_count = count;
         let (all, is_sided) = (&mut self.points[..count], uses.sides || self.queue.carries_history());
         if world.has_attributes || uses.pbr {
-            // More samples each stand for less of the pixel.
-            let share = (self.view.samples_taken() as f32).sqrt().min(4.0).recip();
-            let ([at_eye, growth], eye) =
-                (self.camera.footprint().map(|width| width * share), self.camera.eye());
+            let describer = Describer::new(world, (self.view, &self.camera), &self.textures, self.shadows.veils);
+            let has_pdfs = self.view.integrator == Integrator::PathTracer;
             vectorized!(S, {
-                for ShadingPoints { packet, live, hit, material, pbr, finish, .. } in &mut *all {
-                    let (packet, mut attributes) = (&packets[*packet], HitAttributes::default());
-                    *live = packet.has_hit();
-                    world.accel.surface_hit(
-                        packet,
-                        *live,
-                        hit,
-                        world.has_attributes.then_some(&mut attributes),
-                    );
-                    let width = (hit.position - eye).length().max(packet.far).mul_add(growth, at_eye);
-                    let slant = hit.normal.dot(packet.direction).abs().max(1e-3).sqrt();
-                    let site = TextureSite { live: *live, attributes: &attributes, width: width / slant };
-                    world.materials.describe((&self.textures, &site), hit, (material, pbr, finish));
-                    if self.shadows.meets_veils {
-                        world.materials.draw_veils(hit.material, (material, pbr, finish));
-                    }
+                for points in &mut *all {
+                    let (packet, pdf) = (&packets[points.packet], self.queue.paths[points.packet].history.pdf);
+                    points.live = packet.has_hit();
+                    describer.describe((packet, if has_pdfs { pdf.greater(0.0) } else { Mask::default() }), points);
                 }
             });
+            if self.shadows.veils != Veils::ByChance {
+                describer.lay_decals(&self.tracer.junctions, packets, all);
+            }
         } else {
             vectorized!(S, {
                 for points in &mut *all {
@@ -170,7 +162,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                 }
             });
         }
-        if self.has_clear_surfaces() {
+        if uses.glass || self.draws_veils() {
             self.find_interfaces();
         }
         if uses.absorption {
@@ -218,21 +210,21 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         });
     }
 
-    /// Tells `deposit` of the lanes of each packet that hit nothing, and of the environment's radiance
-    /// there; and of the pdf with which it would have been sampled, if `wants_pdf`.
+    /// Tells `deposit` of the lanes of each packet that see the environment, of its radiance there, and
+    /// of the pdf with which it would have been sampled, where there was a choice.
     #[inline(always)]
-    pub(super) fn each_escape(
-        &self,
-        wants_pdf: bool,
-        mut deposit: impl FnMut(&PathState<S>, Mask<S>, Vector<S>, F32<S>),
-    ) {
+    pub(super) fn each_escape(&self, mut deposit: impl FnMut(&PathState<S>, Mask<S>, Vector<S>, F32<S>)) {
         if self.environment.is_black() {
             return;
         }
         vectorized!(S, {
             for (packet, paths) in self.queue.packets().iter().zip(&self.queue.paths) {
-                let escapes = packet.live() & !packet.has_hit();
+                let mut escapes = packet.live() & !packet.has_hit();
+                if self.view.transparent {
+                    escapes &= !packet.source.equals(FROM_CAMERA);
+                }
                 if escapes.any() {
+                    let wants_pdf = self.queue.carries_history() && (escapes & paths.history.pdf.greater(0.0)).any();
                     let (radiance, pdf) = self.environment.eval(packet.direction, wants_pdf);
                     deposit(paths, escapes, radiance, pdf);
                 }

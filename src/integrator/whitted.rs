@@ -28,10 +28,10 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
         let (view, uses) = (wavefront.view, wavefront.world.materials.uses);
         let max_depth =
             if view.shading < Shading::Reflection { 0 } else { view.max_depth.unwrap_or(limits::DEPTH) };
-        let refracts = wavefront.has_clear_surfaces() && view.shading == Shading::Refraction;
+        let refracts = wavefront.draws_veils() || (uses.glass && view.shading == Shading::Refraction);
         let shadowing = match view.shading {
-            _ if refracts => Shadowing::Opaque,
             level if level < Shading::Shadows => Shadowing::Nothing,
+            _ if refracts => Shadowing::Opaque,
             _ => Shadowing::Everything,
         };
         for depth in 0.. {
@@ -39,20 +39,15 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
             if depth == 0 {
                 wavefront.record_aovs(film);
             }
-            if !view.transparent || depth > 0 {
-                wavefront.each_escape(
-                    false,
-                    #[inline(always)]
-                    |paths, lanes, radiance, _| {
-                        film.add(0, paths.samples, lanes, radiance * paths.throughput)
-                    },
-                );
-            }
+            wavefront.each_escape(
+                #[inline(always)]
+                |paths, lanes, radiance, _| film.add(0, paths.samples, lanes, radiance * paths.throughput),
+            );
             self.shading.begin(wavefront, depth == 0);
             if view.shading > Shading::Flat {
                 self.add_lights(wavefront, shadowing);
             }
-            deposit(wavefront, film, film.wants_coverage && depth == 0);
+            deposit(wavefront, film);
             if refracts {
                 split(wavefront, depth == 0, max_depth);
             } else if depth < max_depth && (uses.gloss || uses.pbr) {
@@ -89,15 +84,19 @@ impl<S: Simd> WhittedIntegrator<S> {
     }
 }
 
-fn deposit<S: Simd>(wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>, covers: bool) {
+fn deposit<S: Simd>(wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>) {
+    let (draws_veils, (packets, all_paths)) = (wavefront.draws_veils(), wavefront.queue.parts());
     vectorized!(S, {
         for points in &wavefront.points[..wavefront.point_count] {
-            let paths = &mut wavefront.queue.paths[points.packet];
+            let paths = &mut all_paths[points.packet];
             let light = points.radiance * paths.throughput;
             paths.gathered += light.largest();
             film.add(0, paths.samples, points.live, light);
-            if covers {
-                film.cover(0, paths.samples, points.live);
+            if film.wants_coverage {
+                // A camera ray stays one through veils, and each covers its share of what is left.
+                let through = if draws_veils { points.pbr.transmission.largest().only(!points.is_clear()) } else { F32::default() };
+                let lanes = points.live & packets[points.packet].source.equals(FROM_CAMERA);
+                film.cover(0, paths.samples, lanes, paths.throughput.largest() * (-through + 1.0));
             }
         }
     });

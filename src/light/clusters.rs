@@ -181,8 +181,12 @@ impl LightClusters {
         if self.clusters.len() == self.by_power.len() {
             return (chosen, chance);
         }
-        let (lights, share) =
-            self.by_power.sample_within(bits[1], |lane| self.clusters[chosen[lane] as usize].members.clone());
-        (lights, chance * share)
+        let mut members = [U32::default(); 2];
+        for lane in 0..S::LANES {
+            let Range { start, end } = self.clusters[chosen[lane] as usize].members;
+            (members[0][lane], members[1][lane]) = (start as u32, end as u32);
+        }
+        let light = self.by_power.sample(bits[1], members);
+        (light.index, chance * light.chance)
     }
 }

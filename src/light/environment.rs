@@ -2,8 +2,8 @@
 
 use super::record::LightSample;
 use crate::image::{Image, Pixels};
-use crate::sampling::{self, DiscreteDistribution};
-use crate::scene::{Background, Filter, Wrap};
+use crate::sampling::{self, Dimension, DiscreteDistribution, Sampler};
+use crate::scene::{Background, Wrap};
 use crate::texture::{PerImage, neighbours};
 use glam::Vec3;
 use octaray_core::math::{ENDLESS, Vector, each_axis};
@@ -18,20 +18,26 @@ const MOST_COLUMNS: usize = 1024;
 pub struct Environment {
     colour: Vec3,
     map: Option<Arc<EnvironmentMap>>,
+    /// Whether bounces that find it count too.
+    pub has_bounces: bool,
 }
 
 pub struct EnvironmentMap {
     size: [usize; 2],
     /// Each row ends with its first again, and there is one to spare, so one gather reads two neighbours.
     texels: Vec<Vec3>,
-    /// The largest channel of any texel, and the power that they were decoded with.
+    /// The largest channel of any texel, their mean over the sphere, and the power that they were decoded with.
     peak: f32,
+    mean: Vec3,
     gamma: f32,
-    cells: OnceLock<MapCells>,
+    /// For aiming alone, and for aiming beside bounces.
+    cells: [OnceLock<MapCells>; 2],
 }
 
 struct MapCells {
     size: [usize; 2],
+    /// Among the rows, and among all the cells.
+    rows: DiscreteDistribution,
     choice: DiscreteDistribution,
 }
 
@@ -50,7 +56,7 @@ impl EnvironmentSource {
             Some(image) if matches!(image.pixels(), Pixels::Bytes(_)) => {
                 Self::Encoded(colour, image.clone(), maps.clone())
             }
-            _ => Self::Ready(Environment { colour, map: map.as_ref().map(|image| decode(image, 1.0, maps)) }),
+            _ => Self::Ready(Environment { colour, map: map.as_ref().map(|image| decode(image, 1.0, maps)), has_bounces: false }),
         }
     }
 
@@ -62,7 +68,7 @@ impl EnvironmentSource {
         match self {
             Self::Ready(environment) => environment.clone(),
             Self::Encoded(colour, image, maps) => {
-                Environment { colour: *colour, map: Some(decode(image, gamma, maps)) }
+                Environment { colour: *colour, map: Some(decode(image, gamma, maps)), has_bounces: false }
             }
         }
     }
@@ -87,6 +93,11 @@ impl Environment {
         self.colour.abs().max_element() * self.map.as_ref().map_or(1.0, |map| map.peak)
     }
 
+    /// Over all directions and channels.
+    pub fn mean_radiance(&self) -> f32 {
+        (self.colour * self.map.as_ref().map_or(Vec3::ONE, |map| map.mean)).element_sum() / 3.0
+    }
+
     /// The radiance from each direction and, if `weighed`, the pdf that `sample` chooses it with.
     #[inline(always)]
     pub fn eval<S: Simd>(&self, direction: Vector<S>, weighed: bool) -> (Vector<S>, F32<S>) {
@@ -94,7 +105,7 @@ impl Environment {
         let [x, y, z] = direction.0;
         let sine = x.mul_add(x, z * z).sqrt();
         let place = [x.turns_from(-z) + 0.5, sine.turns_from(y) * 2.0];
-        let pdf = if weighed { map.cells().pdf(place, sine) } else { F32::default() };
+        let pdf = if weighed { map.cells(self.has_bounces).pdf(place, sine) } else { F32::default() };
         (map.radiance(place) * self.colour, pdf)
     }
 
@@ -103,29 +114,31 @@ impl Environment {
     #[inline(always)]
     pub fn sample<S: Simd>(
         &self,
-        choice: U32<S>,
-        [u, v]: [F32<S>; 2],
+        sampler: Sampler<S>,
+        group: usize,
         normal: Vector<S>,
         is_clear: Mask<S>,
     ) -> LightSample<S> {
         let Some(map) = &self.map else {
-            let axis = (is_clear & choice.less(0)).select(-normal, normal);
-            let wi = sampling::cosine_hemisphere(axis, [u, v]).renormalized();
+            let axis = (is_clear & sampler.bits(Dimension::Choice(group))[0].less(0)).select(-normal, normal);
+            let wi = sampling::cosine_hemisphere(axis, sampler.pair(Dimension::Light(group))).renormalized();
             let share = wi.dot(axis).max(1e-6) * is_clear.select(F32::splat(0.5), 1.0.into());
             let (colour, pdf) = (Vector::from(self.colour) * share.reciprocal(), share * FRAC_1_PI);
             return LightSample { wi, distance: ENDLESS.into(), colour, pdf, ..LightSample::default() };
         };
-        let (cells, [columns, rows]) = (map.cells(), map.cells().size.map(|side| side as f32));
-        let cell = cells.choice.sample(choice).to_float();
-        let row = ((cell + 0.5) / columns).floor();
-        // Clear of the cell's sides, so that rounding cannot put it in a neighbour.
+        let (cells, [columns, rows]) = (map.cells(self.has_bounces), map.cells(self.has_bounces).size.map(|side| side as f32));
+        // A row, and then a cell in it, so that samples are spread evenly both ways.
+        let [first, second] = sampler.bits(Dimension::Light(group));
+        let row = cells.rows.sample(first, [U32::default(), (rows as u32).into()]);
+        let start = row.index * columns as u32;
+        let cell = cells.choice.sample(second, [start, start + columns as u32]);
         let place = [
-            (row.mul_add(-columns, cell) + u.mul_add(0.998, 0.001)) / columns,
-            (row + v.mul_add(0.998, 0.001)) / rows,
+            ((cell.index - start).to_float() + cell.remainder) / columns,
+            (row.index.to_float() + row.remainder) / rows,
         ];
         let ((east, north), (sine, height)) =
             ((place[0] - 0.5).sine_cosine(), (place[1] * 0.5).sine_cosine());
-        let pdf = cells.pdf(place, sine);
+        let pdf = cells.density(row.chance * cell.chance, sine);
         LightSample {
             wi: Vector([east * sine, height, -north * sine]).renormalized(),
             distance: ENDLESS.into(),
@@ -149,19 +162,22 @@ impl EnvironmentMap {
         }
         texels.push(Vec3::ZERO);
         let peak = texels.iter().fold(Vec3::ZERO, |a, &b| a.max(b)).max_element();
-        Self { size: [width, height], texels, peak, gamma, cells: OnceLock::new() }
+        let row_share = |row: usize| ((row as f32 + 0.5) / height as f32 * PI).sin() * PI / (2 * width * height) as f32;
+        let rows = texels.chunks_exact(width + 1).enumerate();
+        let mean = rows.map(|(row, texels)| texels[..width].iter().sum::<Vec3>() * row_share(row)).sum();
+        Self { size: [width, height], texels, peak, mean, gamma, cells: Default::default() }
     }
 
     #[inline(always)]
     fn radiance<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> Vector<S> {
         let [width, height] = self.size.map(|side| side as f32);
         let (mut sum, [(column, left_share), (_, right_share)]) =
-            (Vector::default(), neighbours(u, width.into(), Wrap::Repeat, Filter::Bilinear));
+            (Vector::default(), neighbours(u, width.into(), Wrap::Repeat, Mask::default()));
         for (row, row_share) in neighbours(
             v.clamp(0.5 / height, 1.0 - 0.5 / height),
             height.into(),
             Wrap::Repeat,
-            Filter::Bilinear,
+            Mask::default(),
         ) {
             let pair = F32::gather_unlike(
                 bytemuck::cast_slice(&self.texels),
@@ -175,8 +191,8 @@ impl EnvironmentMap {
         sum
     }
 
-    fn cells(&self) -> &MapCells {
-        self.cells.get_or_init(|| {
+    fn cells(&self, has_bounces: bool) -> &MapCells {
+        self.cells[usize::from(has_bounces)].get_or_init(|| {
             let [width, height] = self.size;
             let [columns, rows] = [width.min(MOST_COLUMNS), height.min(MOST_COLUMNS / 2)];
             let mut weights = vec![0.0; columns * rows];
@@ -194,12 +210,15 @@ impl EnvironmentMap {
                     }
                 }
             }
+            // Bounces find the dimmer parts well enough (Karlik and others, "MIS compensation", 2019).
+            let common = if has_bounces { 0.75 * f64::from(self.mean.element_sum()) * (width * height) as f64 / weights.len() as f64 } else { 0.0 };
             let floor = weights.iter().sum::<f64>() / weights.len() as f64 / 100.0 + 1e-30;
             for (row, weights) in weights.chunks_mut(columns).enumerate() {
                 let sine = f64::from(((row as f32 + 0.5) / rows as f32 * PI).sin());
-                weights.iter_mut().for_each(|weight| *weight = (*weight + floor) * sine);
+                weights.iter_mut().for_each(|weight| *weight = ((*weight - common).max(0.0) + floor) * sine);
             }
-            MapCells { size: [columns, rows], choice: DiscreteDistribution::new(&weights) }
+            let sums: Vec<f64> = weights.chunks(columns).map(|row| row.iter().sum()).collect();
+            MapCells { size: [columns, rows], rows: DiscreteDistribution::new(&sums), choice: DiscreteDistribution::new(&weights) }
         })
     }
 }
@@ -213,6 +232,12 @@ impl MapCells {
         for lane in 0..S::LANES {
             chances[lane] = self.choice.pmf(cells[lane] as usize);
         }
-        chances * (columns * rows / (2.0 * PI * PI)) / sine.max(1e-7)
+        self.density(chances, sine)
+    }
+
+    /// For each steradian, in a cell that is picked with this `chance`.
+    #[inline(always)]
+    fn density<S: Simd>(&self, chance: F32<S>, sine: F32<S>) -> F32<S> {
+        chance * ((self.size[0] * self.size[1]) as f32 / (2.0 * PI * PI)) / sine.max(1e-7)
     }
 }

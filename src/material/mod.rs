@@ -2,10 +2,12 @@
 //! so that a scene gathers only the groups that it uses.
 
 mod coverage;
+mod gaps;
 mod records;
 mod table;
 mod texturing;
 
-pub use records::{MaterialParams, Medium, PbrParams};
+pub use coverage::Veils;
+pub use records::{LACQUER, MaterialParams, Medium, PbrParams};
 pub use table::MaterialTable;
 pub use texturing::Finish;

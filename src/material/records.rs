@@ -5,6 +5,9 @@ use glam::Vec3;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, Simd, U32, record};
 
+/// What a coat reflects face on.
+pub const LACQUER: f32 = 0.04;
+
 record! {
     /// What the core language can say of a material.
     pub struct MaterialRecord / MaterialParams {
@@ -63,11 +66,9 @@ record! {
 record! {
     pub struct CoverageRecord / CoverageParams {
         opacity: f32,
-        /// Negative if the opacity is a chance.
+        /// Negative for a veil.
         cutoff: f32,
         texture: u32,
-        /// What it lets through, if it is a veil.
-        veil: f32,
     }
 }
 
@@ -89,11 +90,12 @@ pub(super) mod flag {
     pub const UNLIT: u32 = 64;
     /// The base colour tints what passes through.
     pub const TINTS: u32 = 128;
-    pub const BRDF: u32 = 8;
+    pub const HOLES: u32 = 256;
+    pub const BRDF: u32 = 9;
 }
 
 /// Thin glass is glTF's model with nothing but its clear part.
-fn brdf_of(material: &Material) -> Brdf {
+pub fn brdf_of(material: &Material) -> Brdf {
     if material.brdf == Brdf::Glass && material.extras().thin_walled {
         Brdf::MetallicRoughness
     } else {
@@ -105,19 +107,9 @@ fn clearness_of(material: &Material) -> f32 {
     if material.brdf == Brdf::MetallicRoughness { material.extras().clearness } else { 0.0 }
 }
 
-/// A veil lets the same share of every ray straight through. The ray tracer follows both shares, where
-/// leaving it to chance would be grainy.
-pub fn is_veil(material: &Material) -> bool {
-    let extras = material.extras();
-    extras.opacity < 1.0
-        && extras.alpha_cutoff.is_none()
-        && material.texture(TextureSlot::Opacity).is_none()
-        && Medium::inside(material).is_none()
-}
-
 impl MaterialRecord {
     pub fn new(material: &Material) -> Self {
-        let Material { ambient, mut diffuse, mut specular, shininess, emission, .. } = *material;
+        let Material { mut ambient, mut diffuse, mut specular, shininess, mut emission, .. } = *material;
         if material.extras().unlit {
             return Self { emission: diffuse, flags: flag::UNLIT | flag::TWO_SIDED, ..Self::default() };
         }
@@ -125,7 +117,10 @@ impl MaterialRecord {
             Brdf::Metal => {
                 (diffuse, specular) = (Vec3::ZERO, if specular == Vec3::ZERO { diffuse } else { specular })
             }
-            Brdf::Glass => diffuse = Vec3::ZERO,
+            Brdf::Glass if material.ambient_is_meant => diffuse = Vec3::ZERO,
+            Brdf::Glass => (ambient, diffuse) = (Vec3::ZERO, Vec3::ZERO),
+            // A glow lies under the coat, which sends some of it back.
+            Brdf::MetallicRoughness => emission *= 1.0 - LACQUER * material.extras().clearcoat,
             _ => {}
         }
         let has_ambient_texture = material.texture(TextureSlot::Ambient).is_some();
@@ -136,6 +131,7 @@ impl MaterialRecord {
             (has_ambient_texture, flag::AMBIENT_TEXTURE),
             (material.mirror.is_some(), flag::HAS_MIRROR),
             (clearness_of(material) > 0.0, flag::TINTS),
+            (material.has_holes(), flag::HOLES),
         ];
         let flags: u32 = flags.into_iter().map(|(holds, bit)| bit * u32::from(holds)).sum();
         Self {
@@ -164,7 +160,6 @@ impl PbrRecord {
         material.mirror.is_some()
             || material.transmission.is_some()
             || material.brdf != Brdf::Phong
-            || is_veil(material)
     }
 
     fn transmission_of(material: &Material) -> Vec3 {
@@ -263,6 +258,11 @@ impl<S: Simd> MaterialParams<S> {
     #[inline(always)]
     pub fn is_unlit(&self) -> Mask<S> {
         self.has(flag::UNLIT)
+    }
+
+    #[inline(always)]
+    pub fn has_holes(&self) -> Mask<S> {
+        self.has(flag::HOLES)
     }
 
     #[inline(always)]

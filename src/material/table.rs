@@ -1,9 +1,11 @@
 //! The materials of a world.
 
-use super::records::{CoverageRecord, LayerRecord, MaterialParams, MaterialRecord, Medium, PbrRecord};
+use super::gaps::Gaps;
+use super::records::{LayerRecord, MaterialParams, MaterialRecord, Medium, PbrParams, PbrRecord, brdf_of};
 use crate::scene::{Brdf, Highlight, Material, TextureSlot};
-use crate::texture::{MipMaps, TextureIds, TextureTable};
+use crate::texture::{PreparedImages, TextureIds, TextureTable};
 use glam::Vec3;
+use octaray_core::Geometry;
 use octaray_core::simd::{RecordTable, Simd, U32};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -15,6 +17,8 @@ pub struct MaterialFeatures {
     pub sides: bool,
     pub phong_highlights: bool,
     pub glass: bool,
+    /// Any clear material of glTF's kind, whose colours and textures decide what passes.
+    pub tints: bool,
     pub absorption: bool,
     pub textures: bool,
     /// Whether there are any `PbrParams`.
@@ -30,17 +34,13 @@ pub struct MaterialFeatures {
 
 pub struct MaterialTable {
     basic: RecordTable<MaterialRecord>,
-    pub(super) pbr: RecordTable<PbrRecord>,
+    pbr: RecordTable<PbrRecord>,
     pub(super) layers: RecordTable<LayerRecord>,
     pub(super) texture_ids: RecordTable<TextureIds>,
     /// For the scene's own gamma, and for the last other one that was asked for.
     pub(super) textures: Arc<TextureTable>,
     other_textures: Mutex<Arc<TextureTable>>,
-    /// What each material lets through, and its opacity. Each is empty if none needs it.
-    pub(super) gaps: Vec<u8>,
-    pub(super) coverage: RecordTable<CoverageRecord>,
-    /// The same gaps but for those of veils, if there are any veils.
-    pub(super) gaps_but_veils: Option<Vec<u8>>,
+    pub gaps: Gaps,
     /// Those in use, in order. A ray's media are numbered in this, from 1.
     pub media: Vec<Medium>,
     pub uses: MaterialFeatures,
@@ -60,7 +60,7 @@ fn tabulate<T: bytemuck::Pod + Send>(
 
 impl MaterialTable {
     /// Each of `quad_lights` adds a material, after the others, that gives off that radiance. `gamma` is the scene's.
-    pub fn new(materials: &[Material], quad_lights: &[Vec3], (gamma, mip_maps): (f32, &mut MipMaps)) -> Self {
+    pub fn new((materials, geometry): (&[Material], &Geometry), quad_lights: &[Vec3], (gamma, images): (f32, &mut PreparedImages)) -> Self {
         let (mut uses, mut media) =
             (MaterialFeatures { sides: !quad_lights.is_empty(), ..Default::default() }, Vec::new());
         let (mut textures, mut texture_ids) = (TextureTable::new(gamma), Vec::new());
@@ -72,6 +72,7 @@ impl MaterialTable {
                 (uses.pbr, uses.glass) = (true, uses.glass | PbrRecord::is_clear(material));
                 uses.facets |= matches!(material.brdf, Brdf::Metal | Brdf::MetallicRoughness)
                     || material.extras().thin_walled;
+                uses.tints |= PbrRecord::is_clear(material) && brdf_of(material) == Brdf::MetallicRoughness;
                 media.extend(Medium::inside(material));
             }
             if let Some(extras) = &material.extras {
@@ -80,13 +81,15 @@ impl MaterialTable {
             }
             if let Some(own) = &material.textures {
                 texture_ids.resize(materials.len() + quad_lights.len(), TextureIds::default());
-                texture_ids[index] = textures.add(own, mip_maps);
+                texture_ids[index] = textures.add(own, images);
                 uses.textures |= own.iter().next().is_some();
                 uses.bumps |= [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Bump]
                     .iter()
                     .any(|&slot| own[slot].is_some());
             }
         }
+        let gaps = Gaps::new(materials, geometry, (&texture_ids, materials.len() + quad_lights.len()));
+        uses.pbr |= gaps.has_veils();
         media.sort_by(|a, b| a.partial_cmp(b).expect("validated"));
         media.dedup();
         // A byte numbers them. Past that, glass inside glass sees a near neighbour's index.
@@ -112,16 +115,10 @@ impl MaterialTable {
             texture_ids: RecordTable::new(texture_ids),
             other_textures: textures.clone().into(),
             textures,
-            gaps: Vec::new(),
-            gaps_but_veils: None,
-            coverage: RecordTable::default(),
+            gaps,
             media,
             uses,
         }
-    }
-
-    pub(super) fn count(&self) -> usize {
-        self.basic.len()
     }
 
     /// Its textures, for the scene's own gamma.
@@ -154,10 +151,16 @@ impl MaterialTable {
         self.basic.get(id as usize).map_or(Vec3::ZERO, MaterialRecord::glow)
     }
 
+    /// Whether its glow may anywhere be above `radiance`.
+    pub fn may_outshine(&self, id: u32, radiance: f32) -> bool {
+        let map = self.texture_ids.get(id as usize).map_or(0, |ids| ids[TextureSlot::Emission as usize]);
+        self.emission(id).abs().max_element() > if self.textures.may_pass_one(map) { 0.0 } else { radiance }
+    }
+
     /// Whether its glow differs from place to place.
     pub fn glows_unevenly(&self, id: u32) -> bool {
         self.texture_ids.get(id as usize).is_some_and(|ids| ids[TextureSlot::Emission as usize] != 0)
-            || self.has_holes(id)
+            || self.gaps.has_holes(id)
     }
 
     /// Only for a table that has glass or veils.
@@ -168,5 +171,10 @@ impl MaterialTable {
     #[inline(always)]
     pub fn gather<S: Simd>(&self, ids: U32<S>) -> MaterialParams<S> {
         MaterialParams::gather(&self.basic, ids)
+    }
+
+    #[inline(always)]
+    pub fn gather_pbr<S: Simd>(&self, ids: U32<S>) -> PbrParams<S> {
+        PbrParams::gather(&self.pbr, ids)
     }
 }

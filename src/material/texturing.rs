@@ -6,7 +6,7 @@ use crate::scene::{Brdf, TextureSlot as Slot};
 use crate::texture::{TextureSite, TextureTable};
 use octaray_core::math::{Vector, each_axis};
 use octaray_core::shape::SurfaceHit;
-use octaray_core::simd::{F32, Mask, ROW_WIDTH, Simd, vectorized};
+use octaray_core::simd::{F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
 
 /// Filled in only if the world has layers or bumps.
 #[derive(Clone, Copy, Default)]
@@ -56,6 +56,19 @@ impl<S: Simd> Texels<'_, S> {
 }
 
 impl MaterialTable {
+    #[inline(always)]
+    fn texels<'a, S: Simd>(&self, (table, site): (&'a TextureTable, &'a TextureSite<S>), ids: U32<S>) -> Texels<'a, S> {
+        let ids = if self.uses.textures { self.texture_ids.gather(ids) } else { [[F32::default(); _]; _] };
+        Texels { ids, table, site }
+    }
+
+    /// What these materials light other things with.
+    #[inline(always)]
+    pub fn glow<S: Simd>(&self, textures: (&TextureTable, &TextureSite<S>), ids: U32<S>) -> Vector<S> {
+        let material = self.gather(ids);
+        (material.emission * self.texels(textures, ids).get(Slot::Emission)).only(!material.is_unlit())
+    }
+
     /// Fills in the parameters of `hit`'s materials, as far as the world uses them, and tilts its shading normal.
     #[inline(never)]
     pub fn describe<S: Simd>(
@@ -65,12 +78,7 @@ impl MaterialTable {
         (material, pbr, finish): (&mut MaterialParams<S>, &mut PbrParams<S>, &mut Finish<S>),
     ) {
         vectorized!(S, {
-            let ids = if self.uses.textures {
-                self.texture_ids.gather(hit.material)
-            } else {
-                [[F32::default(); _]; _]
-            };
-            let (texels, vertex_colour) = (Texels { ids, table, site }, site.attributes.colour);
+            let (texels, vertex_colour) = (self.texels((table, site), hit.material), site.attributes.colour);
             *material = self.gather(hit.material);
             let (colour, replaces_ambient) =
                 (texels.get(Slot::BaseColour) * vertex_colour, material.has(flag::AMBIENT_TEXTURE));
@@ -81,7 +89,7 @@ impl MaterialTable {
             let specular = texels.get(Slot::Specular);
             material.specular *= specular;
             if self.uses.pbr {
-                *pbr = PbrParams::gather(&self.pbr, hit.material);
+                *pbr = self.gather_pbr(hit.material);
                 material.specular *=
                     (material.is(Brdf::Metal) & !replaces_ambient).select(colour, 1.0.into());
                 pbr.dielectric *= specular;

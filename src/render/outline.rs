@@ -64,7 +64,7 @@ impl<S: Simd> Outliner<S> {
                         & (!objects.equals(*first_objects) | (packet.has_hit() & (is_crease | is_step)));
                     film.add(0, sample.paths().samples, on_edge, Vector::from(edges.colour));
                     if film.wants_coverage {
-                        film.cover(0, sample.paths().samples, on_edge);
+                        film.cover(0, sample.paths().samples, on_edge, 1.0.into());
                     }
                     sample.live &= !on_edge;
                 }

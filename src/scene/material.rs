@@ -122,6 +122,25 @@ impl Material {
         Arc::make_mut(self.extras.get_or_insert_default())
     }
 
+    /// The command for a parameter that it sets, and that only glTF's model would use.
+    pub(crate) fn needs_gltf(&self) -> Option<&'static str> {
+        let extras = self.extras.as_deref().filter(|_| self.brdf != Brdf::MetallicRoughness)?;
+        let amounts = [
+            ("clearcoat", extras.clearcoat),
+            ("sheen", extras.sheen.max_element()),
+            ("anisotropy", extras.anisotropy),
+            ("iridescence", extras.iridescence),
+            ("clearness", extras.clearness),
+        ];
+        amounts.into_iter().find(|&(_, amount)| amount > 0.0).map(|(keyword, _)| keyword)
+    }
+
+    /// Whether any ray may pass as if it were not there.
+    pub(crate) fn has_holes(&self) -> bool {
+        let extras = self.extras();
+        extras.opacity < extras.alpha_cutoff.unwrap_or(1.0) || self.texture(TextureSlot::Opacity).is_some()
+    }
+
     /// If it needs UVs, the distance after which what it makes of them repeats.
     pub(crate) fn uv_period(&self) -> Option<f64> {
         self.textures

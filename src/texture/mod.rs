@@ -1,11 +1,13 @@
 //! Textures, ready to be looked up a packet at a time.
 
+mod addressing;
 mod mip_map;
+mod opacity_map;
 mod patterns;
 mod per_image;
 mod table;
 mod texels;
 
-pub use mip_map::{MipMaps, neighbours};
+pub use addressing::neighbours;
 pub use per_image::PerImage;
-pub use table::{TextureIds, TextureSite, TextureTable};
+pub use table::{PreparedImages, TextureIds, TextureSite, TextureTable};

@@ -1,13 +1,15 @@
 //! The textures of a world.
 
-use super::mip_map::{MipMap, MipMaps};
+use super::mip_map::MipMap;
+use super::opacity_map::OpacityMap;
+use super::per_image::PerImage;
 use super::patterns::{checker, mandelbrot};
 use super::texels::Decoding;
-use crate::image::Image;
+use crate::image::{Image, Pixels};
 use crate::scene::{
     Channel, ColourSpace, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap,
 };
-use glam::{Affine2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use octaray_core::math::Vector;
 use octaray_core::shape::{HitAttributes, Uv};
 use octaray_core::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
@@ -35,6 +37,32 @@ pub struct TextureSite<'a, S: Simd> {
     pub attributes: &'a HitAttributes<S>,
     /// Of a sample, on the surface.
     pub width: F32<S>,
+    /// Whether each pixel has so many samples that textures need little filtering of their own.
+    pub is_dense: bool,
+}
+
+impl<'a, S: Simd> TextureSite<'a, S> {
+    /// For rays that have no width.
+    #[inline(always)]
+    pub fn exact(live: Mask<S>, attributes: &'a HitAttributes<S>) -> Self {
+        Self { live, attributes, width: F32::default(), is_dense: false }
+    }
+}
+
+/// What has been made of images so far.
+#[derive(Default)]
+pub struct PreparedImages {
+    /// By their decoding, and whether they have every level.
+    mip_maps: PerImage<MipMap, (Decoding, bool)>,
+    /// By their channel and their wrap.
+    opacities: PerImage<OpacityMap, (usize, [Wrap; 2])>,
+}
+
+impl PreparedImages {
+    pub fn forget_unused(&mut self) {
+        self.mip_maps.forget_unused();
+        self.opacities.forget_unused();
+    }
 }
 
 #[derive(Clone)]
@@ -49,6 +77,8 @@ struct PreparedTexture {
 #[derive(Clone, Copy)]
 enum Reading {
     Colour,
+    /// A direction, whose first two channels this turns as the picture is turned.
+    Turned(Vec2),
     /// One channel, in all three.
     Number(usize),
     /// How fast that channel rises along u and along v.
@@ -64,13 +94,14 @@ enum Pattern {
         wrap: [Wrap; 2],
         filter: Filter,
     },
+    Opacity(Arc<OpacityMap>),
     Checker(f32, [Vec3; 2]),
     Mandelbrot(u32),
 }
 
-fn mip_map(image: &Arc<Image>, decoding: Decoding, filter: Filter, mip_maps: &mut MipMaps) -> Arc<MipMap> {
+fn mip_map(image: &Arc<Image>, decoding: Decoding, filter: Filter, images: &mut PreparedImages) -> Arc<MipMap> {
     let has_every_level = filter == Filter::Trilinear;
-    mip_maps.get(
+    images.mip_maps.get(
         image,
         (decoding, has_every_level),
         |_| true,
@@ -84,11 +115,11 @@ impl TextureTable {
     }
 
     /// Adds a material's textures, unless another material has shared them already.
-    pub fn add(&mut self, textures: &Arc<Textures>, mip_maps: &mut MipMaps) -> TextureIds {
+    pub fn add(&mut self, textures: &Arc<Textures>, images: &mut PreparedImages) -> TextureIds {
         *self.ids.entry(Arc::as_ptr(textures).addr()).or_insert_with(|| {
             std::array::from_fn(|slot| {
                 let Some(texture) = &textures.slots()[slot] else { return 0 };
-                self.textures.push(PreparedTexture::new(texture, slot, self.gamma, mip_maps));
+                self.textures.push(PreparedTexture::new(texture, slot, self.gamma, images));
                 self.textures.len() as u32
             })
         })
@@ -101,11 +132,17 @@ impl TextureTable {
         self.gamma == gamma || !self.textures.iter().any(is_encoded)
     }
 
+    /// Whether the texture with this number may give more than 1.
+    pub fn may_pass_one(&self, id: u32) -> bool {
+        let texture = self.textures.get((id as usize).wrapping_sub(1));
+        texture.is_some_and(|texture| !matches!(&texture.pattern, Pattern::Image { mip_map, .. } if mip_map.is_of_bytes()))
+    }
+
     pub fn with_gamma(&self, gamma: f32) -> Self {
-        let (mut table, mut mip_maps) = (Self { gamma, ..self.clone() }, MipMaps::default());
+        let (mut table, mut images) = (Self { gamma, ..self.clone() }, PreparedImages::default());
         for texture in &mut table.textures {
             if let Pattern::Image { mip_map: made, encoded: Some(image), filter, .. } = &mut texture.pattern {
-                *made = mip_map(image, Decoding::Power(gamma.to_bits()), *filter, &mut mip_maps);
+                *made = mip_map(image, Decoding::Power(gamma.to_bits()), *filter, &mut images);
             }
         }
         table
@@ -119,7 +156,7 @@ impl TextureTable {
             *found = 1.0.into();
             while let Some(lane) = set_bits(left).next() {
                 let (texture, same) = (&self.textures[ids[lane] as usize - 1], ids.equals(ids[lane]));
-                (same & site.live).set(found, texture.read(site));
+                (same & site.live).set(found, texture.read(site, same & site.live));
                 left &= !same.bits();
             }
         })
@@ -127,9 +164,9 @@ impl TextureTable {
 }
 
 impl PreparedTexture {
-    fn new(texture: &Texture, slot: usize, gamma: f32, mip_maps: &mut MipMaps) -> Self {
+    fn new(texture: &Texture, slot: usize, gamma: f32, images: &mut PreparedImages) -> Self {
         let &Texture { ref source, colour_space, wrap, mut filter, uv_set, transform, channel } = texture;
-        let is_number = slot >= TextureSlot::Bump as usize;
+        let is_number = TextureSlot::takes_number(slot);
         let (takes_alpha, is_colour) =
             (is_number && channel == Channel::Alpha, !is_number && !TextureSlot::is_direction(slot));
         // A ray has no width while it looks for holes.
@@ -137,6 +174,18 @@ impl PreparedTexture {
             filter = Filter::Bilinear;
         }
         let pattern = match *source {
+            TextureSource::Image(ref image)
+                if slot == TextureSlot::Opacity as usize
+                    && filter == Filter::Bilinear
+                    && (takes_alpha || colour_space != ColourSpace::Srgb)
+                    && (channel as usize) < image.channels()
+                    && matches!(image.pixels(), Pixels::Bytes(_)) =>
+            {
+                let Pixels::Bytes(bytes) = image.pixels() else { unreachable!("just seen") };
+                let (channels, channel) = (image.channels(), channel as usize);
+                let make = || OpacityMap::new(image.size(), wrap, |texel| bytes[texel * channels + channel]);
+                Pattern::Opacity(images.opacities.get(image, (channel, wrap), |_| true, make))
+            }
             TextureSource::Image(ref image) => {
                 let is_encoded = colour_space == ColourSpace::View && is_colour;
                 let decoding = match colour_space {
@@ -146,7 +195,7 @@ impl PreparedTexture {
                     ColourSpace::View | ColourSpace::Linear => Decoding::LINEAR,
                 };
                 Pattern::Image {
-                    mip_map: mip_map(image, decoding, filter, mip_maps),
+                    mip_map: mip_map(image, decoding, filter, images),
                     encoded: is_encoded.then(|| image.clone()),
                     wrap,
                     filter,
@@ -156,9 +205,13 @@ impl PreparedTexture {
             TextureSource::Checker { count, colours } => Pattern::Checker(count, colours),
             TextureSource::Mandelbrot { iterations } => Pattern::Mandelbrot(iterations),
         };
+        // The rotation in the transform's polar decomposition. A mirrored picture was made to be mirrored.
+        let [a, b, c, d] = transform.matrix2.to_cols_array();
+        let turn = Vec2::new(a + d, c - b).try_normalize().filter(|&turn| a * d > b * c && turn != Vec2::X);
         let reading = match channel as usize % 3 {
             channel if slot == TextureSlot::Bump as usize => Reading::Slope(channel),
             channel if is_number => Reading::Number(channel),
+            _ if TextureSlot::is_direction(slot) && turn.is_some() => Reading::Turned(turn.unwrap_or(Vec2::X)),
             _ => Reading::Colour,
         };
         Self {
@@ -170,12 +223,17 @@ impl PreparedTexture {
     }
 
     #[inline(always)]
-    fn read<S: Simd>(&self, site: &TextureSite<S>) -> Vector<S> {
+    fn read<S: Simd>(&self, site: &TextureSite<S>, lanes: Mask<S>) -> Vector<S> {
         let Uv { u, v, scale } = site.attributes.uvs[self.uv_set as usize];
-        let (width, mut colour) = (scale * site.width, Vector::default());
-        self.colour(&[u, v, width], &mut colour);
+        // Other lanes all take the one coarsest texel. A slope needs its texels blended.
+        let (width, mut colour) = (lanes.select(scale * site.width, 1.0.into()), Vector::default());
+        self.colour(&[u, v, width], site.is_dense && !matches!(self.reading, Reading::Slope(_)), &mut colour);
         match self.reading {
             Reading::Colour => colour,
+            Reading::Turned(Vec2 { x: cosine, y: sine }) => {
+                let (x, y) = (colour[0] - 0.5, colour[1] - 0.5);
+                Vector([x * cosine - y * sine + 0.5, x * sine + y * cosine + 0.5, colour[2]])
+            }
             Reading::Number(channel) => colour[channel].into(),
             Reading::Slope(channel) => {
                 let least = if let Pattern::Image { mip_map, .. } = &self.pattern {
@@ -186,7 +244,7 @@ impl PreparedTexture {
                 let (step, mut slopes, mut further) =
                     (width.max(least / self.stretch()), Vector::default(), colour);
                 for (axis, point) in [[u + step, v, width], [u, v + step, width]].iter().enumerate() {
-                    self.colour(point, &mut further);
+                    self.colour(point, false, &mut further);
                     slopes[axis] = (further[channel] - colour[channel]) / step;
                 }
                 slopes
@@ -201,7 +259,7 @@ impl PreparedTexture {
     }
 
     #[inline(never)]
-    fn colour<S: Simd>(&self, &[u, v, width]: &[F32<S>; 3], colour: &mut Vector<S>) {
+    fn colour<S: Simd>(&self, &[u, v, width]: &[F32<S>; 3], is_dense: bool, colour: &mut Vector<S>) {
         vectorized!(S, {
             let mut point = [u, v];
             if let Some(Affine2 { matrix2, translation }) = self.transform {
@@ -212,8 +270,9 @@ impl PreparedTexture {
             }
             *colour = match self.pattern {
                 Pattern::Image { ref mip_map, wrap, filter, .. } => {
-                    mip_map.look_up(point, width * self.stretch(), wrap, filter)
+                    mip_map.look_up(point, (width * self.stretch(), is_dense), wrap, filter)
                 }
+                Pattern::Opacity(ref map) => map.look_up(point).into(),
                 Pattern::Checker(count, colours) => checker(point[0], point[1], count, colours),
                 Pattern::Mandelbrot(iterations) => mandelbrot(point[0], point[1], iterations),
             };

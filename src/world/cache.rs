@@ -3,7 +3,7 @@
 use super::tables::World;
 use crate::light::EnvironmentMaps;
 use crate::scene::Scene;
-use crate::texture::MipMaps;
+use crate::texture::PreparedImages;
 use octaray_core::accel::SoupCache;
 use octaray_core::{Backend, InvalidScene};
 use std::sync::PoisonError;
@@ -14,23 +14,23 @@ use std::sync::PoisonError;
 pub struct WorldCache {
     backend: Backend,
     soups: SoupCache,
-    mip_maps: MipMaps,
+    images: PreparedImages,
     maps: EnvironmentMaps,
 }
 
 impl WorldCache {
     /// An empty cache.
     pub fn new(backend: Backend) -> Self {
-        let (soups, mip_maps, maps) = Default::default();
-        Self { backend, soups, mip_maps, maps }
+        let (soups, images, maps) = Default::default();
+        Self { backend, soups, images, maps }
     }
 
     /// Lowers a scene, and keeps its BVHs in place of the last one's.
     pub fn lower(&mut self, scene: &Scene) -> Result<World, InvalidScene> {
-        self.mip_maps.forget_unused();
+        self.images.forget_unused();
         self.maps.lock().unwrap_or_else(PoisonError::into_inner).forget_unused();
         let world =
-            World::build(scene, self.backend, None, Some(&self.soups), &mut self.mip_maps, &self.maps);
+            World::build(scene, self.backend, None, Some(&self.soups), &mut self.images, &self.maps);
         self.soups.forget_unused();
         world
     }

@@ -1,6 +1,6 @@
 //! Finds everything that gives off light, when a physical integrator first asks.
 
-use crate::light::{Grouping, LightRecord, LightSampler};
+use crate::light::{EnvironmentSource, Grouping, LightRecord, LightSampler};
 use crate::material::MaterialTable;
 use crate::scene::{Integrator, View};
 use crate::texture::TextureSite;
@@ -14,6 +14,9 @@ use std::sync::OnceLock;
 
 /// Anything larger has a plane in it, and cannot be aimed at.
 const LARGEST_SIZE: f32 = 1e12;
+
+/// For judging an 8-bit environment, whatever the view.
+const USUAL_GAMMA: f32 = 2.2;
 
 pub struct Emitters {
     /// For each object, the material in it that gives off most light.
@@ -42,7 +45,7 @@ impl Emitters {
         view: &View,
         accel: &Accel,
         materials: &MaterialTable,
-        lights: &[LightRecord],
+        (lights, environment): (&[LightRecord], &EnvironmentSource),
     ) -> &LightSampler {
         // `lightsamples` asks for samples of each light, and a closed form never chooses among them.
         let integrator = view.integrator;
@@ -54,10 +57,11 @@ impl Emitters {
         self.samplers[slot].get_or_init(|| {
             let (mut lights, mut is_complete) = (lights.to_vec(), true);
             if integrator == Integrator::PathTracer {
-                let glowing = accel.extents(
-                    &|material| materials.emission(material) != Vec3::ZERO,
-                    &self.brightest_materials,
-                );
+                // A glow that is no brighter than white, or than what the sky lights, adds no more noise than that does.
+                let faint = (4.0 * environment.decoded(USUAL_GAMMA).mean_radiance()).min(1.0);
+                is_complete = faint <= 0.0;
+                let is_bright = |material: u32| materials.may_outshine(material, faint.max(0.0));
+                let glowing = accel.extents(&is_bright, &self.brightest_materials);
                 lights.extend(glowing.into_iter().filter_map(
                     |PrimitiveExtent { order, material, primitive, extent }| {
                         let colour = materials.emission(material);
@@ -108,13 +112,8 @@ fn mean_glow<S: Simd>(
         let (mut hit, mut attributes) = (SurfaceHit::default(), HitAttributes::default());
         accel.surface_hit(&packet, live, &mut hit, Some(&mut attributes));
         let width = ((b - a).cross(c - a).length() / S::LANES as f32).sqrt().into();
-        let (site, (mut material, mut pbr, mut finish)) =
-            (TextureSite { live, attributes: &attributes, width }, Default::default());
-        materials.describe(
-            (materials.own_textures(), &site),
-            &mut hit,
-            (&mut material, &mut pbr, &mut finish),
-        );
-        (0..S::LANES).map(|lane| material.emission.lane(lane)).sum::<Vec3>() / S::LANES as f32
+        let site = TextureSite { width, ..TextureSite::exact(live, &attributes) };
+        let glow = materials.glow((materials.own_textures(), &site), hit.material);
+        (0..S::LANES).map(|lane| glow.lane(lane)).sum::<Vec3>() / S::LANES as f32
     })
 }

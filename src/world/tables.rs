@@ -2,9 +2,9 @@
 
 use super::emitters::Emitters;
 use crate::light::{EnvironmentMaps, EnvironmentSource, LightRecord, LightSampler};
-use crate::material::MaterialTable;
+use crate::material::{MaterialTable, Veils};
 use crate::scene::{Camera, Light, Scene, View, limits};
-use crate::texture::MipMaps;
+use crate::texture::PreparedImages;
 use octaray_core::accel::{BuildOptions, PacketTracer, Quad, SoupCache, Viewpoint};
 use octaray_core::math::RayPacket;
 use octaray_core::simd::Simd;
@@ -39,7 +39,7 @@ impl World {
 
     /// The same, for a job of roughly this many rays in all.
     pub(crate) fn for_rays(scene: &Scene, backend: Backend, rays: Option<f64>) -> Result<Self, InvalidScene> {
-        Self::build(scene, backend, rays, None, &mut MipMaps::default(), &EnvironmentMaps::default())
+        Self::build(scene, backend, rays, None, &mut PreparedImages::default(), &EnvironmentMaps::default())
     }
 
     /// The back end that traces this world.
@@ -58,9 +58,9 @@ impl World {
     }
 
     /// One that lets rays through the materials' gaps.
-    pub(crate) fn tracer<S: Simd>(&self, meets_veils: bool) -> PacketTracer<'_, S> {
+    pub(crate) fn tracer<S: Simd>(&self, veils: Veils) -> PacketTracer<'_, S> {
         let mut tracer = PacketTracer::new(&self.accel);
-        tracer.filter = self.materials.filter(meets_veils);
+        tracer.filter = self.materials.filter(veils);
         tracer
     }
 
@@ -69,9 +69,9 @@ impl World {
         &self,
         tracer: &mut PacketTracer<S>,
         packets: &mut [RayPacket<S>],
-        meets_veils: bool,
+        veils: Veils,
     ) {
-        if meets_veils {
+        if veils != Veils::ByChance {
             tracer.intersect_visible(packets, &|material| self.materials.veiled_transmission(material));
         } else if self.materials.uses.glass {
             tracer.intersect_visible(packets, &|material| self.materials.pbr(material).transmission);
@@ -81,7 +81,7 @@ impl World {
     }
 
     pub(crate) fn light_sampler<S: Simd>(&self, view: &View) -> &LightSampler {
-        self.emitters.sampler::<S>(view, &self.accel, &self.materials, &self.lights)
+        self.emitters.sampler::<S>(view, &self.accel, &self.materials, (&self.lights, &self.environment))
     }
 
     pub(super) fn build(
@@ -89,7 +89,7 @@ impl World {
         backend: Backend,
         rays: Option<f64>,
         cache: Option<&SoupCache>,
-        mip_maps: &mut MipMaps,
+        images: &mut PreparedImages,
         maps: &EnvironmentMaps,
     ) -> Result<Self, InvalidScene> {
         scene.lights.iter().try_for_each(Light::validate)?;
@@ -118,12 +118,10 @@ impl World {
             cache,
             rays,
         };
-        let (accel, mut materials) = rayon::join(
+        let (accel, materials) = rayon::join(
             || Accel::build(geometry, backend, &options),
-            || MaterialTable::new(described, &radiances, (scene.view.gamma, mip_maps)),
+            || MaterialTable::new((described, geometry), &radiances, (scene.view.gamma, images)),
         );
-
-        materials.find_gaps(described, geometry);
 
         let mut lights: Vec<_> =
             scene.lights.iter().map(|light| LightRecord::new(light, &accel.space)).collect();
@@ -136,7 +134,7 @@ impl World {
             environment: EnvironmentSource::new(&scene.background, maps),
             has_attributes: materials.uses.textures
                 || materials.uses.anisotropy
-                || geometry.meshes.iter().any(|mesh| !mesh.colours.values.is_empty()),
+                || geometry.meshes.iter().any(|mesh| mesh.colours.values.len() + mesh.opacities.values.len() > 0),
             has_smooth_meshes: materials.uses.bumps
                 || geometry.meshes.iter().any(|mesh| !mesh.normals.values.is_empty()),
             brightest_material: materials.brightest(),

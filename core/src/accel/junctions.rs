@@ -66,6 +66,12 @@ impl Junction {
 }
 
 impl Layer {
+    /// Makes it one lane's hit.
+    pub fn put_in<S: Simd>(&self, packet: &mut RayPacket<S>, lane: usize) {
+        (packet.far[lane], packet.instance[lane]) = (self.distance, self.instance);
+        (packet.primitive[lane], packet.order[lane]) = (self.primitive, self.order[0]);
+    }
+
     /// How far from this one `other` is, at the most.
     fn clearance(&self, other: &Self) -> f32 {
         (other.position - self.position).dot(self.normal).abs() + other.error_bound
@@ -137,9 +143,8 @@ impl<S: Simd> Junctions<S> {
             let clearness = |&index: &usize| layers[index].transmission.max_element();
             let index = (0..layers.len()).min_by(|a, b| clearness(a).total_cmp(&clearness(b))).unwrap_or(0);
             let (shown, ray) = (&layers[index], nearest.ray as usize);
-            let (packet, lane) = (&mut packets[ray / S::LANES], ray % S::LANES);
-            (packet.far[lane], packet.instance[lane]) = (shown.distance, shown.instance);
-            (packet.primitive[lane], packet.order[lane]) = (shown.primitive, shown.order[0]);
+            let lane = ray % S::LANES;
+            shown.put_in(&mut packets[ray / S::LANES], lane);
             self.list.push(Junction {
                 packet: ray / S::LANES,
                 lane,

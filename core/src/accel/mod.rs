@@ -23,6 +23,7 @@ pub use cache::SoupCache;
 pub use cast::{Effort, Hit, Ray, Tracer};
 pub use extents::{Extent, PrimitiveExtent};
 pub use junctions::Transmission;
+pub use junctions::Junctions;
 pub use queries::PacketTracer;
 pub use sources::{Quad, TexturePeriod};
 pub use space::Viewpoint;

@@ -228,14 +228,20 @@ impl<S: Simd> InstanceRays<S> {
     }
 }
 
-impl<S: Simd> TlasIntersector<'_, S> {
-    /// Takes rays that have all reached instances of one BLAS through them.
+impl<'a, S: Simd> TlasIntersector<'a, S> {
+    #[inline(always)]
+    fn filter_in(&self, instance: usize) -> Option<HitFilter<'a, S>> {
+        self.filter?.painted(self.instances.header(instance)[1])
+    }
+
+    /// Takes rays that have all reached instances of one BLAS, with one filter, through them.
     fn intersect_each(&mut self, group: &[InstanceRay], packets: &mut [RayPacket<S>]) {
+        let filter = self.filter_in(group[0].instance as usize);
         let (instances, query, inside) = (self.instances, self.query, &mut *self.inside);
         vectorized!(S, {
             let bundles = inside.enter_each(instances, group, packets);
             let outer_ray = |ray: usize| group.get(ray).map_or(0, |member| member.ray as usize);
-            inside.trace(&self.blases[group[0].blas as usize], bundles, (query, self.filter), &outer_ray);
+            inside.trace(&self.blases[group[0].blas as usize], bundles, (query, filter), &outer_ray);
             for (index, members) in group.chunks(S::LANES).enumerate() {
                 let (hit, distance) = inside.hits(index, query);
                 for lane in set_bits(hit.bits()) {
@@ -267,6 +273,7 @@ impl<S: Simd> TlasIntersector<'_, S> {
         lanes: &dyn Fn(usize) -> LaneBits,
         first_ray: usize,
     ) {
+        let filter = self.filter_in(leaf.first);
         let (record, query, inside) = (self.instances.record(leaf.first), self.query, &mut *self.inside);
         let (count, local) = (chosen.count_ones() as usize, LocalSpace(Broadcast(&record[HEADER..])));
         let bundles = count.div_ceil(bundle_packets::<S>());
@@ -285,7 +292,7 @@ impl<S: Simd> TlasIntersector<'_, S> {
             inside.trace(
                 &self.blases[record[BLAS].to_bits() as usize],
                 bundles,
-                (query, self.filter),
+                (query, filter),
                 &outer_ray,
             );
             for (inner, outer) in set_bits(chosen).enumerate() {
@@ -347,7 +354,9 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
         sorted.clear();
         sorted.extend(rays.iter().map(|(ray, leaf)| InstanceRay::new(instances, ray, leaf)));
         sorted.sort_unstable();
-        for group in sorted.chunk_by(|a, b| a.blas == b.blas) {
+        let filter = self.filter;
+        let paint = |ray: &InstanceRay| Some(filter?.painted(instances.header(ray.instance as usize)[1])?.paint);
+        for group in sorted.chunk_by(|a, b| a.blas == b.blas && paint(a) == paint(b)) {
             self.intersect_each(group, packets);
         }
         self.inside.entering = sorted;

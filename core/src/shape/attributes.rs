@@ -2,174 +2,68 @@
 //! fetched only at a hit, so a triangle that has none pays for one number.
 
 use super::surface_hit::{Curvature, HitAttributes, SurfaceHit, Uv};
-use crate::geometry::{Attribute, Mesh};
+use super::vertices::{AttributeSource, Vertex, VertexExtras, Vertices};
 use crate::math::{UNIT_ROUNDOFF, Vector, each_axis};
 use crate::simd::{F32, ROW_WIDTH, Simd, U32};
-use bytemuck::cast_slice;
-use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
-use rayon::prelude::*;
-use std::ops::Range;
-
-const VERTICES_PER_TASK: usize = 1 << 13;
-
-/// Some faces of a mesh, and their transform into rendering space.
-pub struct AttributeSource<'a> {
-    pub mesh: &'a Mesh,
-    pub faces: Range<usize>,
-    pub transform: DAffine3,
-    pub is_textured: bool,
-}
-
-/// One attribute. Face 0 is for triangles with no attributes at all.
-struct IndexedVectors {
-    faces: Vec<[u32; 3]>,
-    values: Vec<Vec3>,
-}
+use bytemuck::{Pod, cast_slice};
+use std::mem::offset_of;
 
 pub struct VertexAttributes {
-    positions: IndexedVectors,
-    normals: Option<IndexedVectors>,
-    uvs: [Option<IndexedVectors>; 2],
-    colours: Option<IndexedVectors>,
-    opacities: Option<IndexedVectors>,
-    /// A tangent's length is 1 where the normal crossed with it is the way that v grows, and otherwise 2.
-    tangents: Option<IndexedVectors>,
+    all: Vertices,
+    has_normals: bool,
+    has_second_uvs: bool,
 }
 
-impl IndexedVectors {
-    /// `stand_ins` are the values for a face that has none of its own: for an even one the first
-    /// three, and for an odd one the first and the last two.
-    fn new<'a, T: Copy + Sync + 'a, F: Fn(T) -> Vec3 + Sync>(
-        sources: &'a [AttributeSource],
-        stand_ins: [Vec3; 4],
-        attribute: impl Fn(&'a AttributeSource) -> (&'a [T], &'a [[u32; 3]], F),
-    ) -> Self {
-        let mut faces =
-            Vec::with_capacity(ROW_WIDTH + sources.iter().map(|source| source.faces.len()).sum::<usize>());
-        let mut values = stand_ins.to_vec();
-        faces.push([0; 3]);
-        for source in sources {
-            let (own_values, own_faces, lower) = attribute(source);
-            let indices = |face: usize| {
-                let indices = own_faces.get(face).unwrap_or(&source.mesh.faces[face]);
-                indices.iter().all(|&index| (index as usize) < own_values.len()).then_some(*indices)
-            };
-            let stand_in = |face: usize| if face % 2 == 1 { [0, 2, 3] } else { [0, 1, 2] };
-            let used = source.faces.clone().filter_map(indices).flatten();
-            let (low, end) =
-                used.fold((u32::MAX, 0), |(low, end), index| (low.min(index), end.max(index + 1)));
-            let (window, first) = (low.min(end) as usize..end as usize, values.len() as u32);
-            if window.len() <= 3 * source.faces.len() {
-                let moved =
-                    |face| indices(face).map_or(stand_in(face), |own| own.map(|index| index - low + first));
-                faces.extend(source.faces.clone().map(moved));
-                values.par_extend(
-                    own_values[window].par_iter().with_min_len(VERTICES_PER_TASK).map(|&value| lower(value)),
-                );
-                continue;
-            }
-            // A few faces of a large mesh get copies of their own corners.
-            for face in source.faces.clone() {
-                let first = values.len() as u32;
-                faces.push(indices(face).map_or(stand_in(face), |_| [first, first + 1, first + 2]));
-                values.extend(
-                    indices(face).into_iter().flatten().map(|index| lower(own_values[index as usize])),
-                );
-            }
-        }
-        // So that a whole row can be read from the last of each.
-        faces.extend([[0; 3]; 2]);
-        values.extend([Vec3::ZERO; 2]);
-        Self { faces, values }
-    }
+/// A row of words for each corner of a packet's faces.
+struct Corners<S: Simd>([[F32<S>; ROW_WIDTH]; 3]);
 
+impl<S: Simd> Corners<S> {
     #[inline(always)]
-    fn at_corners<S: Simd>(&self, faces: U32<S>) -> [Vector<S>; 3] {
-        let indices = F32::gather(cast_slice(&self.faces), faces, 3, 0);
-        let mut corners = [Vector::default(); 3];
-        for (corner, indices) in corners.iter_mut().zip(indices) {
-            *corner = Vector::at(&F32::gather(cast_slice(&self.values), indices.to_bits(), 3, 0), 0);
+    fn gather<T: Pod>(rows: &[T], vertices: &[U32<S>; 3]) -> Self {
+        let mut corners = [[F32::default(); ROW_WIDTH]; 3];
+        for (corner, &vertices) in corners.iter_mut().zip(vertices) {
+            *corner = F32::gather(cast_slice(rows), vertices, ROW_WIDTH, 0);
         }
-        corners
+        Self(corners)
     }
-}
 
-fn parts<T, F>(attribute: &Attribute<T>, lower: F) -> (&[T], &[[u32; 3]], F) {
-    (&attribute.values, &attribute.faces, lower)
+    /// The field at this byte `offset`.
+    #[inline(always)]
+    fn vectors(&self, offset: usize) -> [Vector<S>; 3] {
+        let [a, b, c] = &self.0;
+        [Vector::at(a, offset / 4), Vector::at(b, offset / 4), Vector::at(c, offset / 4)]
+    }
+
+    /// The same for a pair, whose third is then zero.
+    #[inline(always)]
+    fn pairs(&self, offset: usize) -> [Vector<S>; 3] {
+        let mut pairs = [Vector::default(); 3];
+        for (pair, words) in pairs.iter_mut().zip(&self.0) {
+            *pair = Vector([words[offset / 4], words[offset / 4 + 1], F32::default()]);
+        }
+        pairs
+    }
 }
 
 impl VertexAttributes {
     /// The sources' faces are numbered in turn, from 1.
     pub fn new(sources: &[AttributeSource]) -> Self {
-        let has = |test: fn(&AttributeSource) -> bool| sources.iter().any(test);
-        let positions = || {
-            IndexedVectors::new(sources, [Vec3::ZERO; 4], |source| {
-                (&source.mesh.positions[..], &[][..], |point| {
-                    source.transform.transform_point3(point).as_vec3()
-                })
-            })
-        };
-        let normals = || {
-            IndexedVectors::new(sources, [Vec3::ZERO; 4], |source| {
-                // The inverse transpose up to a positive factor, which exists even under a zero scale.
-                let matrix @ DMat3 { x_axis: x, y_axis: y, z_axis: z } = source.transform.matrix3;
-                let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
-                    * if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
-                parts(&source.mesh.normals, move |normal: Vec3| {
-                    (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3()
-                })
-            })
-        };
-        // Two triangles `a b c` and `a c d` with no UVs of their own show the unit square.
-        let square = [Vec3::ZERO, Vec3::X, Vec3::X + Vec3::Y, Vec3::Y];
-        let uvs = |wants_second: bool| {
-            IndexedVectors::new(sources, square, |AttributeSource { mesh, .. }| {
-                let set = if wants_second && !mesh.second_uvs.values.is_empty() {
-                    &mesh.second_uvs
-                } else {
-                    &mesh.uvs
-                };
-                parts(set, |uv: Vec2| uv.extend(0.0))
-            })
-        };
-        let colours = || {
-            IndexedVectors::new(sources, [Vec3::ONE; 4], |source| {
-                parts(&source.mesh.colours, |colour| colour)
-            })
-        };
-        let opacities = || {
-            IndexedVectors::new(sources, [Vec3::ONE; 4], |source| parts(&source.mesh.opacities, Vec3::splat))
-        };
-        let tangents = || {
-            IndexedVectors::new(sources, [Vec3::ZERO; 4], |source| {
-                let (matrix, sign) =
-                    (source.transform.matrix3, source.transform.matrix3.determinant().signum());
-                parts(&source.mesh.tangents, move |tangent: Vec4| {
-                    let length = if f64::from(tangent.w) * sign < 0.0 { 2.0 } else { 1.0 };
-                    (matrix * tangent.truncate().as_dvec3()).normalize_or_zero().as_vec3() * length
-                })
-            })
-        };
-        let (positions, normals) =
-            rayon::join(positions, || has(|source| !source.mesh.normals.values.is_empty()).then(normals));
         Self {
-            positions,
-            normals,
-            uvs: [
-                has(|source| source.is_textured).then(|| uvs(false)),
-                has(|source| source.is_textured && !source.mesh.second_uvs.values.is_empty())
-                    .then(|| uvs(true)),
-            ],
-            colours: has(|source| !source.mesh.colours.values.is_empty()).then(colours),
-            opacities: has(|source| !source.mesh.opacities.values.is_empty()).then(opacities),
-            tangents: has(|source| source.is_textured && !source.mesh.tangents.values.is_empty())
-                .then(tangents),
+            all: Vertices::new(sources),
+            has_normals: sources.iter().any(|source| !source.mesh.normals.values.is_empty()),
+            has_second_uvs: sources.iter().any(|source| source.is_textured && !source.mesh.second_uvs.values.is_empty()),
         }
     }
 
     #[inline(always)]
     pub fn has_normals(&self) -> bool {
-        self.normals.is_some()
+        self.has_normals
+    }
+
+    #[inline(always)]
+    fn vertices_of<S: Simd>(&self, faces: U32<S>) -> [U32<S>; 3] {
+        let [a, b, c, ..] = F32::gather(cast_slice(&self.all.faces), faces, 3, 0);
+        [a.to_bits(), b.to_bits(), c.to_bits()]
     }
 
     /// Gives hits on these faces their shading normals, and their other `attributes` if asked.
@@ -183,27 +77,34 @@ impl VertexAttributes {
         if faces.equals(0).all() {
             return;
         }
-        let corners = self.positions.at_corners(faces);
+        let vertices = self.vertices_of(faces);
+        let words = Corners::gather(&self.all.vertices, &vertices);
+        let corners = words.vectors(offset_of!(Vertex, position));
         let (weights, area) = barycentrics(corners, hit.position, hit.normal);
-        if let Some(normals) = &self.normals {
-            smooth(hit, corners, normals.at_corners(faces), weights);
+        if self.has_normals {
+            smooth(hit, corners, words.vectors(offset_of!(Vertex, normal)), weights);
         }
         let Some(attributes) = attributes else { return };
-        attributes.tangents = self.set_uvs(faces, corners, (weights, area), attributes);
-        if let Some(tangents) = &self.tangents {
-            let own = tangents.at_corners(faces);
-            let (tangent, square) = (blend(own, weights), own[0].dot(own[0]));
-            let across =
-                hit.shading_normal.cross(tangent) * square.greater(2.0).select(F32::splat(-1.0), 1.0.into());
-            for (place, own) in attributes.tangents.iter_mut().zip([tangent, across]) {
-                square.greater(0.0).set(place, own);
-            }
+        let uvs = words.pairs(offset_of!(Vertex, uv));
+        attributes.uvs = [uv_at(uvs, weights, area); 2];
+        attributes.tangents = growth(corners, uvs);
+        self.set_opacity(&vertices, weights, attributes);
+        if self.all.extras.is_empty() {
+            return;
         }
-        if let Some(colours) = &self.colours {
-            // As differences, so that a face of one colour has exactly that colour.
-            let [a, b, c] = colours.at_corners(faces);
-            attributes.colour = (b - a).mul_add(weights[1], (c - a).mul_add(weights[2], a));
+        let extras = Corners::gather(&self.all.extras, &vertices);
+        if self.has_second_uvs {
+            attributes.uvs[1] = uv_at(extras.pairs(offset_of!(VertexExtras, second_uv)), weights, area);
         }
+        let own = extras.vectors(offset_of!(VertexExtras, tangent));
+        let (tangent, square) = (blend(own, weights), own[0].dot(own[0]));
+        let across = hit.shading_normal.cross(tangent) * square.greater(2.0).select(F32::splat(-1.0), 1.0.into());
+        for (place, own) in attributes.tangents.iter_mut().zip([tangent, across]) {
+            square.greater(0.0).set(place, own);
+        }
+        // As differences, so that a face of one colour has exactly that colour.
+        let [a, b, c] = extras.vectors(offset_of!(VertexExtras, colour));
+        attributes.colour = (b - a).mul_add(weights[1], (c - a).mul_add(weights[2], a));
     }
 
     /// Only the UVs and the opacity.
@@ -214,41 +115,45 @@ impl VertexAttributes {
         hit: &SurfaceHit<S>,
         attributes: &mut HitAttributes<S>,
     ) {
-        let corners = self.positions.at_corners(faces);
-        let (weights, area) = barycentrics(corners, hit.position, hit.normal);
-        self.set_uvs(faces, corners, (weights, area), attributes);
-        if let Some(opacities) = &self.opacities {
-            let [a, b, c] = opacities.at_corners(faces);
-            attributes.opacity = (b[0] - a[0]).mul_add(weights[1], (c[0] - a[0]).mul_add(weights[2], a[0]));
+        let vertices = self.vertices_of(faces);
+        let words = Corners::gather(&self.all.vertices, &vertices);
+        let weights = barycentrics(words.vectors(offset_of!(Vertex, position)), hit.position, hit.normal).0;
+        let [u, v, _] = blend(words.pairs(offset_of!(Vertex, uv)), weights).0;
+        attributes.uvs = [Uv { u, v, scale: F32::default() }; 2];
+        if self.has_second_uvs {
+            let uvs = Corners::gather(&self.all.extras, &vertices).pairs(offset_of!(VertexExtras, second_uv));
+            [attributes.uvs[1].u, attributes.uvs[1].v, _] = blend(uvs, weights).0;
         }
+        self.set_opacity(&vertices, weights, attributes);
     }
 
-    /// Returns the ways in which the first set's u and v grow on each face.
     #[inline(always)]
-    fn set_uvs<S: Simd>(
-        &self,
-        faces: U32<S>,
-        corners: [Vector<S>; 3],
-        (weights, area): (Vector<S>, F32<S>),
-        attributes: &mut HitAttributes<S>,
-    ) -> [Vector<S>; 2] {
-        let mut tangents = [Vector::default(); 2];
-        for (set, uvs) in self.uvs.iter().enumerate() {
-            let Some(uvs) = uvs else { continue };
-            let [a, b, c] = uvs.at_corners(faces);
-            let (uv, determinant) = (blend([a, b, c], weights), (b - a).cross(c - a)[2]);
-            attributes.uvs[set..].fill(Uv { u: uv[0], v: uv[1], scale: (determinant.abs() / area).sqrt() });
-            if set == 0 {
-                let sign = F32::splat(1.0).times_sign(determinant);
-                let (first, second) = ((corners[1] - corners[0]) * sign, (corners[2] - corners[0]) * sign);
-                tangents = [
-                    first * (c[1] - a[1]) - second * (b[1] - a[1]),
-                    second * (b[0] - a[0]) - first * (c[0] - a[0]),
-                ];
-            }
+    fn set_opacity<S: Simd>(&self, vertices: &[U32<S>; 3], weights: Vector<S>, attributes: &mut HitAttributes<S>) {
+        if !self.all.opacities.is_empty() {
+            let [a, b, c] = each_axis!(i => F32::from_fn(|lane| self.all.opacities[vertices[i][lane] as usize])).0;
+            attributes.opacity = (b - a).mul_add(weights[1], (c - a).mul_add(weights[2], a));
         }
-        tangents
     }
+}
+
+/// Twice the triangle's area in UV, negative if it is mirrored there.
+#[inline(always)]
+fn uv_area<S: Simd>([a, b, c]: [Vector<S>; 3]) -> F32<S> {
+    (b - a).cross(c - a)[2]
+}
+
+#[inline(always)]
+fn uv_at<S: Simd>(uvs: [Vector<S>; 3], weights: Vector<S>, area: F32<S>) -> Uv<S> {
+    let [u, v, _] = blend(uvs, weights).0;
+    Uv { u, v, scale: (uv_area(uvs).abs() / area).sqrt() }
+}
+
+/// The ways in which u and v grow on each face.
+#[inline(always)]
+fn growth<S: Simd>(corners: [Vector<S>; 3], uvs @ [a, b, c]: [Vector<S>; 3]) -> [Vector<S>; 2] {
+    let sign = F32::splat(1.0).times_sign(uv_area(uvs));
+    let (first, second) = ((corners[1] - corners[0]) * sign, (corners[2] - corners[0]) * sign);
+    [first * (c[1] - a[1]) - second * (b[1] - a[1]), second * (b[0] - a[0]) - first * (c[0] - a[0])]
 }
 
 /// A zero normal stands for the face's.

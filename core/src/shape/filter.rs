@@ -4,7 +4,7 @@
 use super::primitive::{Broadcast, RayLanes, Shape};
 use super::soup::Soup;
 use super::surface_hit::HitAttributes;
-use crate::math::{FROM_CAMERA, HitId, Query, RayPacket, Vector};
+use crate::math::{FROM_CAMERA, HitId, Query, RayPacket, Vector, MISS};
 use crate::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
 
 /// What a material lets through, as bits.
@@ -38,7 +38,19 @@ pub struct HitFilter<'a, S: Simd> {
     /// The [`gaps`] of each material.
     pub gaps: &'a [u8],
     pub has_holes: bool,
+    /// Whether hits get their `noise`, or zeros.
+    pub has_noise: bool,
+    /// The material that stands for every other, or [`MISS`].
+    pub paint: u32,
     pub coverage: &'a dyn Coverage<S>,
+}
+
+impl<S: Simd> HitFilter<'_, S> {
+    /// What holds inside an instance with this `paint`.
+    #[inline(always)]
+    pub fn painted(self, paint: u32) -> Option<Self> {
+        (self.gaps.get(paint as usize) != Some(&0)).then_some(Self { paint, ..self })
+    }
 }
 
 /// A [`HitFilter`] at work on one soup. Lone rays' hits wait until they fill a packet.
@@ -62,7 +74,8 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
 
     #[inline(always)]
     pub fn gaps_of(&self, slot: usize) -> u8 {
-        self.filter.gaps.get(self.soup.header(slot)[1] as usize).copied().unwrap_or(0)
+        let material = if self.filter.paint == MISS { self.soup.header(slot)[1] } else { self.filter.paint };
+        self.filter.gaps.get(material as usize).copied().unwrap_or(0)
     }
 
     /// Offers a primitive with these `gaps` to some lanes of a packet, and returns those that took it.
@@ -167,15 +180,21 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
                 live: *lanes,
                 materials: U32::default(),
                 attributes: HitAttributes::default(),
-                noise: *slots,
+                noise: U32::default(),
             };
             let point = direction.mul_add(distance.only(*lanes), origin);
             hits.materials =
                 P::coverage_attributes(self.soup, *slots & !LEAVING, point, &mut hits.attributes);
-            for axis in 0..3 {
-                hits.noise = (hits.noise ^ origin[axis].to_bits()) * 0x9e37_79b1;
-                hits.noise = (hits.noise ^ hits.noise >> 15 ^ direction[axis].to_bits()) * 0x85eb_ca6b;
-                hits.noise ^= hits.noise >> 13;
+            if self.filter.paint != MISS {
+                hits.materials = self.filter.paint.into();
+            }
+            if self.filter.has_noise {
+                hits.noise = *slots;
+                for axis in 0..3 {
+                    hits.noise = (hits.noise ^ origin[axis].to_bits()) * 0x9e37_79b1;
+                    hits.noise = (hits.noise ^ hits.noise >> 15 ^ direction[axis].to_bits()) * 0x85eb_ca6b;
+                    hits.noise ^= hits.noise >> 13;
+                }
             }
             *lanes = self.filter.coverage.covers(&hits);
         });

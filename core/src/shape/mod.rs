@@ -20,8 +20,9 @@ mod triangle_batch;
 mod triangle_outline;
 mod unit_shapes;
 mod vast;
+mod vertices;
 
-pub use attributes::AttributeSource;
+pub use vertices::AttributeSource;
 pub use crossings::{Crossing, Crossings};
 pub use filter::{Coverage, HitFilter, TentativeHits, gaps};
 pub use layout::{HEADER, LoweredPrimitives};

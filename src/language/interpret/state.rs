@@ -75,7 +75,12 @@ impl Interpreter<'_> {
     pub fn placement(&mut self) -> Outcome<Placement> {
         let placement = match self.graphics.placement {
             Some(placement) => placement,
-            None => self.parsed.scene.placement(self.graphics.transform, &self.graphics.material)?,
+            None => {
+                if let Some(keyword) = self.graphics.material.needs_gltf() {
+                    self.warn(Concern::IgnoredMaterial, || format!("`{keyword}` shows only under `brdf gltf`"));
+                }
+                self.parsed.scene.placement(self.graphics.transform, &self.graphics.material)?
+            }
         };
         Ok(*self.graphics.placement.insert(placement))
     }
