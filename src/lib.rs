@@ -74,7 +74,7 @@ pub use world::{World, WorldCache};
 
 /// Rises with every change to the samples that some scene draws. Stored sums of samples may be
 /// resumed or merged only with those of the same revision.
-pub const SAMPLE_REVISION: u32 = 4;
+pub const SAMPLE_REVISION: u32 = 5;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -23,8 +23,11 @@ impl Kernel for Histogram<'_> {
 
     fn run<S: Simd>(self) -> Self::Output {
         let Self(material, sampling, view) = self;
-        let materials =
-            MaterialTable::new((std::slice::from_ref(material), &Default::default()), &[], (1.0, &mut Default::default()));
+        let materials = MaterialTable::new(
+            (std::slice::from_ref(material), &Default::default()),
+            &[],
+            (1.0, &mut Default::default()),
+        );
         let (mut params, mut pbr, mut finish, mut bsdf) = <(_, _, _, Bsdf<S>)>::default();
         let (mut hit, mut attributes) = <(SurfaceHit<S>, HitAttributes<S>)>::default();
         (hit.shading_normal, attributes.colour) = (Vec3::Z.into(), 1.0.into());

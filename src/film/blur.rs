@@ -43,6 +43,7 @@ impl Blur {
             size,
             pixels: Pixels::Floats(sums),
             adaptation: (metered > 0).then(|| total / metered as f32),
+            greys: None,
         })
     }
 

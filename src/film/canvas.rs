@@ -31,7 +31,7 @@ impl<'a> Canvas<'a, &'a mut [u8]> {
     pub fn blank(region: Region, has_alpha: bool, floats: bool) -> Image {
         let length = (3 + usize::from(has_alpha)) * region.area();
         let pixels = if floats { Pixels::Floats(vec![0.0; length]) } else { Pixels::Bytes(vec![0; length]) };
-        Image { size: region.size, pixels, adaptation: None }
+        Image::of(region.size, pixels)
     }
 
     pub fn new(image: &'a mut Image, layout: &'a TileLayout) -> Self {

@@ -145,6 +145,6 @@ impl Image {
                     bytes[3..].fill(to_byte(alpha));
                 }
             });
-        Self { size: self.size, pixels: Pixels::Bytes(bytes), adaptation: None }
+        Self::of(self.size, Pixels::Bytes(bytes))
     }
 }

@@ -3,9 +3,11 @@
 use super::pixels::{Image, Pixels};
 use exr::prelude::{MetaData, ReadChannels, ReadLayers};
 use image::codecs::hdr::SIGNATURE as HDR_SIGNATURE;
-use image::{ColorType, ImageFormat, ImageReader, Limits};
+use image::metadata::Orientation;
+use image::{ColorType, DynamicImage, ImageFormat, ImageReader, Limits, Rgba};
 use std::io::{self, Cursor};
 use std::path::Path;
+use tiff::tags::Tag;
 
 impl Image {
     /// Reads a PNG, JPEG, WebP, TIFF, TGA, BMP, PPM, PFM, HDR or EXR file, with its alpha channel if it
@@ -41,7 +43,11 @@ impl Image {
         let (mut reader, mut limits) = (reader(), Limits::default());
         limits.max_alloc = Some(most_unpacked(bytes));
         reader.limits(limits);
-        let decoded = reader.decode().map_err(io::Error::other)?;
+        let mut decoded = reader.decode().map_err(io::Error::other)?;
+        if format == ImageFormat::Tiff {
+            heed_tiff_tags(bytes, &mut decoded).map_err(io::Error::other)?;
+        }
+        let greys = greys(&decoded);
         let size = [decoded.width(), decoded.height()];
         let pixels = match decoded.color() {
             _ if size.contains(&0) => return Err(io::Error::other("the image has no pixels")),
@@ -50,8 +56,33 @@ impl Image {
             colour if colour.has_alpha() => Pixels::Bytes(decoded.into_rgba8().into_raw()),
             _ => Pixels::Bytes(decoded.into_rgb8().into_raw()),
         };
-        Ok(Self { size, pixels, adaptation: None })
+        Ok(Self { greys, ..Self::of(size, pixels) })
     }
+}
+
+fn greys(image: &DynamicImage) -> Option<Vec<u16>> {
+    let (values, channels) =
+        (image.as_flat_samples_u16()?.samples, usize::from(image.color().channel_count()));
+    let is_grey = |pixel: &[u16]| pixel.len() < 3 || pixel[1..3] == [pixel[0]; 2];
+    values.chunks(channels).all(is_grey).then(|| values.iter().copied().step_by(channels).collect())
+}
+
+/// Turns the picture upright, and divides out an alpha that was multiplied into whole numbers.
+fn heed_tiff_tags(bytes: &[u8], image: &mut DynamicImage) -> tiff::TiffResult<()> {
+    let mut file = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
+    if let Some(orientation) = file.find_tag_unsigned(Tag::Orientation)?.and_then(Orientation::from_exif) {
+        image.apply_orientation(orientation);
+    }
+    let is_multiplied =
+        file.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.is_some_and(|kinds| kinds == [1]);
+    if is_multiplied && image.color() != ColorType::Rgba32F {
+        let mut pixels = image.to_rgba16();
+        for Rgba([colour @ .., alpha]) in pixels.pixels_mut() {
+            *colour = colour.map(|value| (f32::from(value) / f32::from(*alpha) * 65535.0).round() as u16);
+        }
+        *image = pixels.into();
+    }
+    Ok(())
 }
 
 fn check_side([width, height]: [usize; 2], side: u32) -> io::Result<()> {

@@ -54,7 +54,7 @@ impl Image {
         }
         let channels = if is_opaque { 3 } else { 4 };
         let root_mean_square = (squares / (map.len() / 3 * channels) as f64).sqrt();
-        let heat_map = Self { size: self.size, pixels: Pixels::Floats(map), adaptation: None };
+        let heat_map = Self::of(self.size, Pixels::Floats(map));
         Some(Difference { differing_pixels, largest: largest.into(), root_mean_square, heat_map })
     }
 }

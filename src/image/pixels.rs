@@ -45,6 +45,8 @@ pub struct Image {
     /// For tone mapping, the adaptation luminance of a linear render. Only its film could tell what
     /// was background.
     pub(crate) adaptation: Option<f32>,
+    /// A grey picture's pixels in 16 bits, if its file had them. Bytes would cut a height map into terraces.
+    pub(crate) greys: Option<Vec<u16>>,
 }
 
 impl std::fmt::Debug for Image {
@@ -56,10 +58,14 @@ impl std::fmt::Debug for Image {
 impl Image {
     /// `None` unless there are pixels, with three or four channels for each.
     pub fn new(size: [u32; 2], pixels: Pixels) -> Option<Self> {
-        let image = Self { size, pixels, adaptation: None };
+        let image = Self::of(size, pixels);
         let area = image.area();
         (area > 0 && [3, 4].map(|channels| area.checked_mul(channels)).contains(&Some(image.length())))
             .then_some(image)
+    }
+
+    pub(crate) fn of(size: [u32; 2], pixels: Pixels) -> Self {
+        Self { size, pixels, adaptation: None, greys: None }
     }
 
     /// The width and height.
@@ -72,7 +78,7 @@ impl Image {
         self.length() / self.area()
     }
 
-    fn area(&self) -> usize {
+    pub(crate) fn area(&self) -> usize {
         Region { corner: [0, 0], size: self.size }.area()
     }
 
@@ -149,6 +155,6 @@ impl Image {
             Pixels::Bytes(bytes) => Pixels::Bytes(cut(&bytes, width, channels, region)),
             Pixels::Floats(floats) => Pixels::Floats(cut(&floats, width, channels, region)),
         };
-        Self { size: region.size, pixels, adaptation: self.adaptation }
+        Self { adaptation: self.adaptation, ..Self::of(region.size, pixels) }
     }
 }

@@ -1,5 +1,6 @@
 //! Model files. An importer turns one into a [`Model`], which enters a scene through its builder.
 
+mod allowance;
 mod clip;
 mod deformer;
 mod faces;

@@ -40,7 +40,9 @@ impl Model {
         let rig = self.rig.clone();
         let names = rig.clips.iter().map(|clip| clip.name.as_str());
         let numbered = |name: &str| name.parse().ok().filter(|&number| number < rig.clips.len());
-        let index = clip.map_or(Ok(0), |name| position(names, name, "animation").or_else(|error| numbered(name).ok_or(error)))?;
+        let index = clip.map_or(Ok(0), |name| {
+            position(names, name, "animation").or_else(|error| numbered(name).ok_or(error))
+        })?;
         let Some(clip) = rig.clips.get(index) else { return Ok(()) };
         for (&node, rest) in &rig.rests {
             if let Some(node) = self.nodes.get_mut(node) {

@@ -24,7 +24,10 @@ type Reading = (Mesh, Option<String>);
 pub fn read(source: &Source, _: &mut Files) -> Result<Model, Diagnostic> {
     let bytes = source.text();
     // Binary files may begin with "solid" too, but their count or their first facet has a zero byte.
-    let is_text = !bytes[..bytes.len().min(HEADER + 4 + FACET)].contains(&0);
+    // A text one may have some in its name, which its first facet follows.
+    let start = &bytes[..bytes.len().min(HEADER + 4 + FACET)];
+    let facets = memchr::memmem::find(start, b"facet normal").filter(|_| start.starts_with(b"solid"));
+    let is_text = !start[facets.unwrap_or(0)..].contains(&0);
     let reading = if is_text { read_text(source)? } else { read_binary(bytes) };
     let (mesh, doubt) = reading
         .ok_or_else(|| Diagnostic::about_file(source.path(), "the file is cut short, or is not STL"))?;
@@ -117,6 +120,15 @@ fn next_word<'a>(text: &mut &'a [u8]) -> &'a [u8] {
     take_word(text)
 }
 
+/// The next line, or the next `vertex` if a facet is written on one.
+#[inline]
+fn next_statement(text: &[u8]) -> &[u8] {
+    match memchr::memchr3(b'\n', b'\r', b'x', text) {
+        Some(end) if text[..=end].ends_with(b"vertex") => &text[end - 5..],
+        end => next_line(&text[end.unwrap_or(text.len())..]),
+    }
+}
+
 impl TextPiece {
     fn read((start, whole): (usize, &[u8])) -> Result<Self, Mistake> {
         let (mut text, mut piece) = (whole, Self::default());
@@ -141,7 +153,11 @@ impl TextPiece {
                     piece.progress = Some(Progress::AfterSolid);
                 }
             }
-            text = next_line(text);
+            text = if piece.progress == Some(Progress::InFacet) {
+                next_statement(text)
+            } else {
+                next_line(text)
+            };
         }
         Ok(piece)
     }
@@ -152,7 +168,7 @@ fn read_text(source: &Source) -> Result<Option<Reading>, Diagnostic> {
     let pieces = Diagnostic::first_of(source, pieces.collect())?;
     let mut doubt = match pieces.iter().rev().find_map(|piece| piece.progress) {
         Some(Progress::AfterSolid) => None,
-        Some(Progress::AfterFacet) => Some("it has no `startsolid`".into()),
+        Some(Progress::AfterFacet) => Some("it has no `endsolid`".into()),
         _ => return Ok(None),
     };
     let (mut mesh, mut starts) = (Mesh::default(), vec![0]);

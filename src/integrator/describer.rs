@@ -27,23 +27,42 @@ pub struct Describer<'a> {
 }
 
 impl<'a> Describer<'a> {
-    pub fn new(world: &'a World, (view, camera): (&View, &RayGenerator), textures: &'a TextureTable, veils: Veils) -> Self {
+    pub fn new(
+        world: &'a World,
+        (view, camera): (&View, &RayGenerator),
+        textures: &'a TextureTable,
+        veils: Veils,
+    ) -> Self {
         let share = (view.samples_taken().min(DENSE_SAMPLES) as f32).sqrt().recip();
-        let (footprint, is_dense) = (camera.footprint().map(|width| width * share), view.samples_taken() >= DENSE_SAMPLES);
+        let (footprint, is_dense) =
+            (camera.footprint().map(|width| width * share), view.samples_taken() >= DENSE_SAMPLES);
         Self { world, textures, veils, eye: camera.eye(), footprint, is_dense }
     }
 
     /// Fills in the `live` lanes of `points` from the hits of `packet`. Where a ray `is_scattered`, its neighbours go
     /// elsewhere, and detail would only cost cache misses.
     #[inline(never)]
-    pub fn describe<S: Simd>(&self, (packet, is_scattered): (&RayPacket<S>, Mask<S>), points: &mut ShadingPoints<S>) {
-        let (Self { world, footprint: [at_eye, growth], .. }, ShadingPoints { live, hit, material, pbr, finish, .. }) = (*self, points);
+    pub fn describe<S: Simd>(
+        &self,
+        (packet, is_scattered): (&RayPacket<S>, Mask<S>),
+        points: &mut ShadingPoints<S>,
+    ) {
+        let (
+            Self { world, footprint: [at_eye, growth], .. },
+            ShadingPoints { live, hit, material, pbr, finish, .. },
+        ) = (*self, points);
         vectorized!(S, {
             let mut attributes = HitAttributes::default();
             world.accel.surface_hit(packet, *live, hit, world.has_attributes.then_some(&mut attributes));
-            let width = (hit.position - self.eye).length().max(packet.far).mul_add(growth, at_eye) * is_scattered.select(F32::splat(4.0), 1.0.into());
+            let width = (hit.position - self.eye).length().max(packet.far).mul_add(growth, at_eye)
+                * is_scattered.select(F32::splat(4.0), 1.0.into());
             let slant = hit.normal.dot(packet.direction).abs().max(1e-3).sqrt();
-            let site = TextureSite { live: *live, attributes: &attributes, width: width / slant, is_dense: self.is_dense };
+            let site = TextureSite {
+                live: *live,
+                attributes: &attributes,
+                width: width / slant,
+                is_dense: self.is_dense,
+            };
             world.materials.describe((self.textures, &site), hit, (material, pbr, finish));
             if self.veils != Veils::ByChance {
                 world.materials.draw_veils((self.veils, &hit.material, &site), (material, pbr, finish));
@@ -52,13 +71,20 @@ impl<'a> Describer<'a> {
     }
 
     /// Where a veil lies just on an opaque surface that was declared after it, paints that with it.
-    pub fn lay_decals<S: Simd>(&self, junctions: &Junctions<S>, packets: &[RayPacket<S>], all: &mut [ShadingPoints<S>]) {
+    pub fn lay_decals<S: Simd>(
+        &self,
+        junctions: &Junctions<S>,
+        packets: &[RayPacket<S>],
+        all: &mut [ShadingPoints<S>],
+    ) {
         for points in all.iter_mut().filter(|points| !junctions.in_packet(points.packet).is_empty()) {
             vectorized!(S, {
                 let (mut rays, mut decal) = (packets[points.packet], ShadingPoints::default());
                 for junction in junctions.in_packet(points.packet) {
                     let (first, lane) = (&junctions.layers(junction)[0], junction.lane);
-                    if self.world.materials.gaps.is_veil(first.material) && !self.world.materials.gaps.is_veil(points.hit.material[lane]) {
+                    if self.world.materials.gaps.is_veil(first.material)
+                        && !self.world.materials.gaps.is_veil(points.hit.material[lane])
+                    {
                         first.put_in(&mut rays, lane);
                         decal.live |= Mask::lane(lane);
                     }

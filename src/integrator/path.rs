@@ -125,7 +125,8 @@ impl<S: Simd> PathIntegrator<S> {
                 let (matt_normal, mut upward) = (frame.normal, hit.normal);
                 if uses.facets || (uses.glass && wavefront.world.has_smooth_meshes) {
                     upward *= F32::splat(1.0).times_sign(upward.dot(frame.wo));
-                    frame.normal = (material.is(Brdf::MetallicRoughness) | material.is(Brdf::Glass)).select(frame.facing_out(upward).normal, matt_normal);
+                    frame.normal = (material.is(Brdf::MetallicRoughness) | material.is(Brdf::Glass))
+                        .select(frame.facing_out(upward).normal, matt_normal);
                 }
                 let (finish, albedos) = (uses.layers.then_some(&*finish), self.albedos);
                 bsdf.set(
@@ -182,7 +183,8 @@ impl<S: Simd> PathIntegrator<S> {
                 &WeightedBsdfs(&self.bsdfs, mis, Hits::All),
                 #[inline(always)]
                 |points, sampler| {
-                    let light = environment.sample(sampler, group, points.hit.shading_normal, points.is_clear());
+                    let light =
+                        environment.sample(sampler, group, points.hit.shading_normal, points.is_clear());
                     (points.hit.spawn_origin(light.wi), light)
                 },
             );

@@ -97,7 +97,12 @@ impl<S: Simd> ShadowRays<S> {
             for (packet, query) in packets.iter().zip(&mut *queries) {
                 (query.left, query.arrived) = (packet.far, Mask::default());
             }
-            let is_anything_clear = Mask::from_bits(if materials.uses.glass || self.veils != Veils::ByChance { S::ALL_LANES } else { 0 });
+            let is_anything_clear =
+                Mask::from_bits(if materials.uses.glass || self.veils != Veils::ByChance {
+                    S::ALL_LANES
+                } else {
+                    0
+                });
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             let (mut material, mut pbr, mut finish) = Default::default();
             for _ in 0..MOST_LAYERS {
@@ -121,7 +126,8 @@ impl<S: Simd> ShadowRays<S> {
                     );
                     let site = TextureSite::exact(found, &attributes);
                     if found.any() {
-                        query.contribution *= found.select(materials.glow((textures, &site), hit.material), 1.0.into());
+                        query.contribution *=
+                            found.select(materials.glow((textures, &site), hit.material), 1.0.into());
                         query.arrived |= found;
                     }
                     if !passes.any() {
@@ -130,12 +136,19 @@ impl<S: Simd> ShadowRays<S> {
                     }
                     let site = TextureSite { live: passes, ..site };
                     if materials.uses.tints || self.veils != Veils::ByChance {
-                        materials.describe((textures, &site), &mut hit, (&mut material, &mut pbr, &mut finish));
+                        materials.describe(
+                            (textures, &site),
+                            &mut hit,
+                            (&mut material, &mut pbr, &mut finish),
+                        );
                     } else {
                         pbr = materials.gather_pbr(hit.material);
                     }
                     if self.veils != Veils::ByChance {
-                        materials.draw_veils((self.veils, &hit.material, &site), (&mut material, &mut pbr, &mut finish));
+                        materials.draw_veils(
+                            (self.veils, &hit.material, &site),
+                            (&mut material, &mut pbr, &mut finish),
+                        );
                     }
                     let mut transmission = pbr.transmission;
                     if materials.uses.absorption {

@@ -122,13 +122,18 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         self.point_count = count;
         let (all, is_sided) = (&mut self.points[..count], uses.sides || self.queue.carries_history());
         if world.has_attributes || uses.pbr {
-            let describer = Describer::new(world, (self.view, &self.camera), &self.textures, self.shadows.veils);
+            let describer =
+                Describer::new(world, (self.view, &self.camera), &self.textures, self.shadows.veils);
             let has_pdfs = self.view.integrator == Integrator::PathTracer;
             vectorized!(S, {
                 for points in &mut *all {
-                    let (packet, pdf) = (&packets[points.packet], self.queue.paths[points.packet].history.pdf);
+                    let (packet, pdf) =
+                        (&packets[points.packet], self.queue.paths[points.packet].history.pdf);
                     points.live = packet.has_hit();
-                    describer.describe((packet, if has_pdfs { pdf.greater(0.0) } else { Mask::default() }), points);
+                    describer.describe(
+                        (packet, if has_pdfs { pdf.greater(0.0) } else { Mask::default() }),
+                        points,
+                    );
                 }
             });
             if self.shadows.veils != Veils::ByChance {
@@ -224,7 +229,8 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                     escapes &= !packet.source.equals(FROM_CAMERA);
                 }
                 if escapes.any() {
-                    let wants_pdf = self.queue.carries_history() && (escapes & paths.history.pdf.greater(0.0)).any();
+                    let wants_pdf =
+                        self.queue.carries_history() && (escapes & paths.history.pdf.greater(0.0)).any();
                     let (radiance, pdf) = self.environment.eval(packet.direction, wants_pdf);
                     deposit(paths, escapes, radiance, pdf);
                 }

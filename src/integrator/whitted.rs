@@ -94,7 +94,11 @@ fn deposit<S: Simd>(wavefront: &mut Wavefront<S>, film: &mut FilmTile<S>) {
             film.add(0, paths.samples, points.live, light);
             if film.wants_coverage {
                 // A camera ray stays one through veils, and each covers its share of what is left.
-                let through = if draws_veils { points.pbr.transmission.largest().only(!points.is_clear()) } else { F32::default() };
+                let through = if draws_veils {
+                    points.pbr.transmission.largest().only(!points.is_clear())
+                } else {
+                    F32::default()
+                };
                 let lanes = points.live & packets[points.packet].source.equals(FROM_CAMERA);
                 film.cover(0, paths.samples, lanes, paths.throughput.largest() * (-through + 1.0));
             }

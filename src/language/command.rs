@@ -82,7 +82,7 @@ commands! {
     Cone "cone" "x1 y1 z1 x2 y2 z2 radius" "A capped cone from the centre of its base to its tip.",
     VertexColor "vertexcolor" "x y z r g b" "Like `vertex`, with a colour that is blended across each `tri` and multiplies `ambient` and `diffuse`.",
     Mesh "mesh" "FILE [repaint]" "Loads an OBJ, PLY, STL, 3MF, glTF or GLB file. With `repaint`, the material in force replaces the file's own.",
-    Pose "pose" "SECONDS [CLIP]" "Later `mesh` lines take the model as it stands at that time of its first, or the named, animation. `pose none` ends this.",
+    Pose "pose" "SECONDS [CLIP]" "Later `mesh` lines take the model as it stands at that time of its first, or the named or numbered, animation. `pose none` ends this.",
     Variant "variant" "NAME" "Later `mesh` lines take the materials of this variant of the model. `variant none` ends this.",
     Include "include" "FILE" "Carries out another file's lines here.",
     Object "object" "NAME" "Sets aside the shapes up to `end`. They start with no transform, and changes inside do not outlast the block.",

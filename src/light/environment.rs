@@ -56,7 +56,11 @@ impl EnvironmentSource {
             Some(image) if matches!(image.pixels(), Pixels::Bytes(_)) => {
                 Self::Encoded(colour, image.clone(), maps.clone())
             }
-            _ => Self::Ready(Environment { colour, map: map.as_ref().map(|image| decode(image, 1.0, maps)), has_bounces: false }),
+            _ => Self::Ready(Environment {
+                colour,
+                map: map.as_ref().map(|image| decode(image, 1.0, maps)),
+                has_bounces: false,
+            }),
         }
     }
 
@@ -126,7 +130,8 @@ impl Environment {
             let (colour, pdf) = (Vector::from(self.colour) * share.reciprocal(), share * FRAC_1_PI);
             return LightSample { wi, distance: ENDLESS.into(), colour, pdf, ..LightSample::default() };
         };
-        let (cells, [columns, rows]) = (map.cells(self.has_bounces), map.cells(self.has_bounces).size.map(|side| side as f32));
+        let (cells, [columns, rows]) =
+            (map.cells(self.has_bounces), map.cells(self.has_bounces).size.map(|side| side as f32));
         // A row, and then a cell in it, so that samples are spread evenly both ways.
         let [first, second] = sampler.bits(Dimension::Light(group));
         let row = cells.rows.sample(first, [U32::default(), (rows as u32).into()]);
@@ -162,7 +167,8 @@ impl EnvironmentMap {
         }
         texels.push(Vec3::ZERO);
         let peak = texels.iter().fold(Vec3::ZERO, |a, &b| a.max(b)).max_element();
-        let row_share = |row: usize| ((row as f32 + 0.5) / height as f32 * PI).sin() * PI / (2 * width * height) as f32;
+        let row_share =
+            |row: usize| ((row as f32 + 0.5) / height as f32 * PI).sin() * PI / (2 * width * height) as f32;
         let rows = texels.chunks_exact(width + 1).enumerate();
         let mean = rows.map(|(row, texels)| texels[..width].iter().sum::<Vec3>() * row_share(row)).sum();
         Self { size: [width, height], texels, peak, mean, gamma, cells: Default::default() }
@@ -211,14 +217,22 @@ impl EnvironmentMap {
                 }
             }
             // Bounces find the dimmer parts well enough (Karlik and others, "MIS compensation", 2019).
-            let common = if has_bounces { 0.75 * f64::from(self.mean.element_sum()) * (width * height) as f64 / weights.len() as f64 } else { 0.0 };
+            let common = if has_bounces {
+                0.75 * f64::from(self.mean.element_sum()) * (width * height) as f64 / weights.len() as f64
+            } else {
+                0.0
+            };
             let floor = weights.iter().sum::<f64>() / weights.len() as f64 / 100.0 + 1e-30;
             for (row, weights) in weights.chunks_mut(columns).enumerate() {
                 let sine = f64::from(((row as f32 + 0.5) / rows as f32 * PI).sin());
                 weights.iter_mut().for_each(|weight| *weight = ((*weight - common).max(0.0) + floor) * sine);
             }
             let sums: Vec<f64> = weights.chunks(columns).map(|row| row.iter().sum()).collect();
-            MapCells { size: [columns, rows], rows: DiscreteDistribution::new(&sums), choice: DiscreteDistribution::new(&weights) }
+            MapCells {
+                size: [columns, rows],
+                rows: DiscreteDistribution::new(&sums),
+                choice: DiscreteDistribution::new(&weights),
+            }
         })
     }
 }

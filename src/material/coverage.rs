@@ -37,7 +37,8 @@ impl MaterialTable {
     /// The opacity of these materials, and their cutoffs.
     #[inline(always)]
     fn opacity<S: Simd>(&self, ids: U32<S>, site: &TextureSite<S>) -> (F32<S>, F32<S>) {
-        let CoverageParams { opacity, cutoff, texture } = CoverageParams::gather(&self.gaps.coverage, ids.only(site.live));
+        let CoverageParams { opacity, cutoff, texture } =
+            CoverageParams::gather(&self.gaps.coverage, ids.only(site.live));
         let mut texel = Vector::default();
         self.textures.look_up(&texture, site, &mut texel);
         // Blending leaves a whole texel a rounding short of whole.
@@ -83,7 +84,8 @@ impl MaterialTable {
 impl<S: Simd> Coverage<S> for MaterialTable {
     fn covers(&self, hits: &TentativeHits<S>) -> Mask<S> {
         vectorized!(S, {
-            let (opacity, cutoff) = self.opacity(hits.materials, &TextureSite::exact(hits.live, &hits.attributes));
+            let (opacity, cutoff) =
+                self.opacity(hits.materials, &TextureSite::exact(hits.live, &hits.attributes));
             let is_mask = cutoff.at_least(0.0);
             is_mask & opacity.at_least(cutoff) | !is_mask & to_unit(hits.noise).less(opacity)
         })

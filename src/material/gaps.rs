@@ -22,15 +22,23 @@ pub struct Gaps {
 
 impl Gaps {
     /// There are `count` materials in all, of which these are the first.
-    pub fn new(materials: &[Material], geometry: &Geometry, (textures, count): (&[TextureIds], usize)) -> Self {
+    pub fn new(
+        materials: &[Material],
+        geometry: &Geometry,
+        (textures, count): (&[TextureIds], usize),
+    ) -> Self {
         let has_opacities = |mesh: usize| !geometry.meshes[mesh].opacities.values.is_empty();
         let any_has_opacities = (0..geometry.meshes.len()).any(has_opacities);
-        if !any_has_opacities && !materials.iter().any(|material| material.has_holes() || material.extras().single_sided) {
+        if !any_has_opacities
+            && !materials.iter().any(|material| material.has_holes() || material.extras().single_sided)
+        {
             return Self::default();
         }
-        let mut varies: Vec<_> = materials.iter().map(|material| material.texture(TextureSlot::Opacity).is_some()).collect();
+        let mut varies: Vec<_> =
+            materials.iter().map(|material| material.texture(TextureSlot::Opacity).is_some()).collect();
         for item in geometry.objects.iter().chain([&geometry.root]).flat_map(|object| &object.items) {
-            if any_has_opacities && matches!(item.kind, ItemKind::Faces(mesh) if has_opacities(mesh as usize)) {
+            if any_has_opacities && matches!(item.kind, ItemKind::Faces(mesh) if has_opacities(mesh as usize))
+            {
                 varies[item.placement.material as usize] = true;
             }
         }
@@ -39,7 +47,9 @@ impl Gaps {
         for (id, material) in materials.iter().enumerate() {
             let (extras, has_holes) = (material.extras(), material.has_holes() || varies[id]);
             let is_veil = has_holes && extras.alpha_cutoff.is_none();
-            let bits = |has_holes: bool| gaps::BACK * u8::from(extras.single_sided) + gaps::HOLES * u8::from(has_holes);
+            let bits = |has_holes: bool| {
+                gaps::BACK * u8::from(extras.single_sided) + gaps::HOLES * u8::from(has_holes)
+            };
             (all[id], but_veils[id]) = (bits(has_holes), bits(has_holes && (varies[id] || !is_veil)));
             has_veils |= is_veil;
             records[id] = CoverageRecord {

@@ -157,9 +157,7 @@ impl MaterialRecord {
 
 impl PbrRecord {
     pub fn is_needed_for(material: &Material) -> bool {
-        material.mirror.is_some()
-            || material.transmission.is_some()
-            || material.brdf != Brdf::Phong
+        material.mirror.is_some() || material.transmission.is_some() || material.brdf != Brdf::Phong
     }
 
     fn transmission_of(material: &Material) -> Vec3 {

@@ -60,7 +60,11 @@ fn tabulate<T: bytemuck::Pod + Send>(
 
 impl MaterialTable {
     /// Each of `quad_lights` adds a material, after the others, that gives off that radiance. `gamma` is the scene's.
-    pub fn new((materials, geometry): (&[Material], &Geometry), quad_lights: &[Vec3], (gamma, images): (f32, &mut PreparedImages)) -> Self {
+    pub fn new(
+        (materials, geometry): (&[Material], &Geometry),
+        quad_lights: &[Vec3],
+        (gamma, images): (f32, &mut PreparedImages),
+    ) -> Self {
         let (mut uses, mut media) =
             (MaterialFeatures { sides: !quad_lights.is_empty(), ..Default::default() }, Vec::new());
         let (mut textures, mut texture_ids) = (TextureTable::new(gamma), Vec::new());

@@ -57,7 +57,11 @@ impl<S: Simd> Texels<'_, S> {
 
 impl MaterialTable {
     #[inline(always)]
-    fn texels<'a, S: Simd>(&self, (table, site): (&'a TextureTable, &'a TextureSite<S>), ids: U32<S>) -> Texels<'a, S> {
+    fn texels<'a, S: Simd>(
+        &self,
+        (table, site): (&'a TextureTable, &'a TextureSite<S>),
+        ids: U32<S>,
+    ) -> Texels<'a, S> {
         let ids = if self.uses.textures { self.texture_ids.gather(ids) } else { [[F32::default(); _]; _] };
         Texels { ids, table, site }
     }

@@ -76,6 +76,10 @@ impl DiscreteDistribution {
         }
         // Each is one short, since the whole would not fit a signed integer.
         let width = widths.to_float() + 1.0;
-        Pick { index, chance: width / (lengths.to_float() + 1.0), remainder: (offsets.to_float() + 0.5) / width }
+        Pick {
+            index,
+            chance: width / (lengths.to_float() + 1.0),
+            remainder: (offsets.to_float() + 0.5) / width,
+        }
     }
 }

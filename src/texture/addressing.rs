@@ -23,7 +23,12 @@ pub fn texel_before<S: Simd>(coordinate: F32<S>, size: F32<S>, wrap: Wrap) -> (F
 
 /// The two texels on either side of a coordinate, and their shares. In `snaps` the nearer has it all.
 #[inline(always)]
-pub fn neighbours<S: Simd>(coordinate: F32<S>, size: F32<S>, wrap: Wrap, snaps: Mask<S>) -> [(U32<S>, F32<S>); 2] {
+pub fn neighbours<S: Simd>(
+    coordinate: F32<S>,
+    size: F32<S>,
+    wrap: Wrap,
+    snaps: Mask<S>,
+) -> [(U32<S>, F32<S>); 2] {
     let (before, share) = texel_before(coordinate, size, wrap);
     let share = snaps.select((share + 0.5).floor(), share);
     let ends = if wrap == Wrap::Repeat { [size - 1.0, F32::default()] } else { [F32::default(), size - 1.0] };

@@ -77,7 +77,13 @@ impl MipMap {
 
     /// The lanes in `snaps` take the nearest texel.
     #[inline(always)]
-    fn in_level<S: Simd>(&self, level: F32<S>, [x, y]: [F32<S>; 2], wrap: [Wrap; 2], snaps: Mask<S>) -> Vector<S> {
+    fn in_level<S: Simd>(
+        &self,
+        level: F32<S>,
+        [x, y]: [F32<S>; 2],
+        wrap: [Wrap; 2],
+        snaps: Mask<S>,
+    ) -> Vector<S> {
         let MipLevels { width, height, first } = MipLevels::gather(&self.levels, level.to_integer());
         let (rows, columns) = (neighbours(y, height, wrap[1], snaps), neighbours(x, width, wrap[0], snaps));
         let mut sum = Vector::default();

@@ -26,7 +26,9 @@ impl OpacityMap {
             let [above, below] = beside(row, height, wrap[1]).map(|row| row * width);
             for (column, corner) in corners.iter_mut().enumerate() {
                 let [left, right] = beside(column, width, wrap[0]);
-                *corner = u32::from_le_bytes([above + left, above + right, below + left, below + right].map(&texel));
+                *corner = u32::from_le_bytes(
+                    [above + left, above + right, below + left, below + right].map(&texel),
+                );
             }
         });
         Self { size, wrap, corners }
@@ -42,8 +44,12 @@ impl OpacityMap {
             #[inline(always)]
             |lane| self.corners[places[lane] as usize],
         );
-        let (a, b, c, d) =
-            ((words & 255).to_float(), (words >> 8 & 255).to_float(), (words >> 16 & 255).to_float(), (words >> 24).to_float());
+        let (a, b, c, d) = (
+            (words & 255).to_float(),
+            (words >> 8 & 255).to_float(),
+            (words >> 16 & 255).to_float(),
+            (words >> 24).to_float(),
+        );
         let (above, below) = ((b - a).mul_add(across, a), (d - c).mul_add(across, c));
         (below - above).mul_add(down, above) * (1.0 / 255.0)
     }

@@ -2,8 +2,8 @@
 
 use super::mip_map::MipMap;
 use super::opacity_map::OpacityMap;
-use super::per_image::PerImage;
 use super::patterns::{checker, mandelbrot};
+use super::per_image::PerImage;
 use super::texels::Decoding;
 use crate::image::{Image, Pixels};
 use crate::scene::{
@@ -99,7 +99,12 @@ enum Pattern {
     Mandelbrot(u32),
 }
 
-fn mip_map(image: &Arc<Image>, decoding: Decoding, filter: Filter, images: &mut PreparedImages) -> Arc<MipMap> {
+fn mip_map(
+    image: &Arc<Image>,
+    decoding: Decoding,
+    filter: Filter,
+    images: &mut PreparedImages,
+) -> Arc<MipMap> {
     let has_every_level = filter == Filter::Trilinear;
     images.mip_maps.get(
         image,
@@ -135,7 +140,9 @@ impl TextureTable {
     /// Whether the texture with this number may give more than 1.
     pub fn may_pass_one(&self, id: u32) -> bool {
         let texture = self.textures.get((id as usize).wrapping_sub(1));
-        texture.is_some_and(|texture| !matches!(&texture.pattern, Pattern::Image { mip_map, .. } if mip_map.is_of_bytes()))
+        texture.is_some_and(
+            |texture| !matches!(&texture.pattern, Pattern::Image { mip_map, .. } if mip_map.is_of_bytes()),
+        )
     }
 
     pub fn with_gamma(&self, gamma: f32) -> Self {
@@ -192,6 +199,7 @@ impl PreparedTexture {
                     _ if takes_alpha => Decoding::Alpha,
                     _ if is_encoded => Decoding::Power(gamma.to_bits()),
                     ColourSpace::Srgb => Decoding::Srgb,
+                    _ if slot == TextureSlot::Bump as usize && image.greys.is_some() => Decoding::Height,
                     ColourSpace::View | ColourSpace::Linear => Decoding::LINEAR,
                 };
                 Pattern::Image {
@@ -211,7 +219,9 @@ impl PreparedTexture {
         let reading = match channel as usize % 3 {
             channel if slot == TextureSlot::Bump as usize => Reading::Slope(channel),
             channel if is_number => Reading::Number(channel),
-            _ if TextureSlot::is_direction(slot) && turn.is_some() => Reading::Turned(turn.unwrap_or(Vec2::X)),
+            _ if TextureSlot::is_direction(slot) && turn.is_some() => {
+                Reading::Turned(turn.unwrap_or(Vec2::X))
+            }
             _ => Reading::Colour,
         };
         Self {

@@ -18,6 +18,8 @@ pub enum Decoding {
     Srgb,
     /// Its alpha, as a grey.
     Alpha,
+    /// Linear, with all the digits that it has.
+    Height,
 }
 
 impl Decoding {
@@ -29,7 +31,7 @@ impl Decoding {
             // IEC 61966-2-1.
             Self::Srgb if value <= 0.04045 => value / 12.92,
             Self::Srgb => ((value + 0.055) / 1.055).powf(2.4),
-            Self::Alpha => value,
+            Self::Alpha | Self::Height => value,
         }
     }
 }
@@ -48,11 +50,17 @@ impl Texels {
     /// With `room` for this many in all.
     pub fn new(image: &Image, decoding: Decoding, room: usize) -> Self {
         let channels = image.channels();
+        if let Some(greys) = image.greys.as_ref().filter(|_| decoding == Decoding::Height) {
+            return Self::Floats(greys.iter().map(|&grey| Vec3::splat(f32::from(grey) / 65535.0)).collect());
+        }
         match image.pixels() {
             Pixels::Floats(floats) => {
                 let colour = |pixel: &[f32]| match decoding {
                     Decoding::Alpha => Vec3::splat(pixel.get(3).copied().unwrap_or(1.0)),
-                    _ => Vec3::from_slice(pixel),
+                    _ => {
+                        Vec3::from_slice(pixel)
+                            / pixel.get(3).copied().filter(|&alpha| alpha > 0.0).unwrap_or(1.0)
+                    }
                 };
                 let finite = |colour: Vec3| Vec3::select(colour.is_finite_mask(), colour, Vec3::ZERO);
                 let mut texels = Vec::with_capacity(room);
@@ -62,7 +70,7 @@ impl Texels {
                 Self::Floats(texels)
             }
             Pixels::Bytes(bytes) => {
-                let are_roots = !matches!(decoding, Decoding::Alpha | Decoding::LINEAR);
+                let are_roots = !matches!(decoding, Decoding::Alpha | Decoding::Height | Decoding::LINEAR);
                 // Rounded up, since a picture's bytes are rounded down: a texture then looks like its file.
                 let codes: [u32; 256] = std::array::from_fn(|byte| match are_roots {
                     true => (decoding.apply(byte as f32 / 255.0).sqrt() * FULL).ceil().min(FULL) as u32,

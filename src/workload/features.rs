@@ -47,8 +47,7 @@ impl Feature {
         let pixels = (0..SIDE * SIDE).flat_map(|index| {
             [index % SIDE, index / SIDE, (index % SIDE) ^ (index / SIDE)].map(|value| value as u8 | 64)
         });
-        Image { size: [SIDE; 2], pixels: Pixels::Bytes(pixels.collect()), adaptation: None }
-            .save(path.with_file_name("picture.png"))?;
+        Image::of([SIDE; 2], Pixels::Bytes(pixels.collect())).save(path.with_file_name("picture.png"))?;
         let mut scene = Vec::new();
         self.workload.write(self.workload.standard_size(), &mut scene)?;
         // The added lines go around the shapes, which begin with the first material.

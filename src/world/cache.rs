@@ -29,8 +29,7 @@ impl WorldCache {
     pub fn lower(&mut self, scene: &Scene) -> Result<World, InvalidScene> {
         self.images.forget_unused();
         self.maps.lock().unwrap_or_else(PoisonError::into_inner).forget_unused();
-        let world =
-            World::build(scene, self.backend, None, Some(&self.soups), &mut self.images, &self.maps);
+        let world = World::build(scene, self.backend, None, Some(&self.soups), &mut self.images, &self.maps);
         self.soups.forget_unused();
         world
     }

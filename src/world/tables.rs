@@ -134,7 +134,10 @@ impl World {
             environment: EnvironmentSource::new(&scene.background, maps),
             has_attributes: materials.uses.textures
                 || materials.uses.anisotropy
-                || geometry.meshes.iter().any(|mesh| mesh.colours.values.len() + mesh.opacities.values.len() > 0),
+                || geometry
+                    .meshes
+                    .iter()
+                    .any(|mesh| mesh.colours.values.len() + mesh.opacities.values.len() > 0),
             has_smooth_meshes: materials.uses.bumps
                 || geometry.meshes.iter().any(|mesh| !mesh.normals.values.is_empty()),
             brightest_material: materials.brightest(),

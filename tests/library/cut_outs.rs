@@ -127,14 +127,55 @@ fn each_wall_of_a_solid_stops_its_own_share() {
 }
 
 #[test]
-fn the_path_tracer_blends_a_decal_over_the_wall_that_it_lies_on() {
-    let lines = format!(
-        "integrator pathtracer\nspp 64\n{SQUARE}emission 1 0 0\nopacity .5\n{FACES}emission 0 1 0\nopacity 1\n{FACES}"
-    );
-    assert_near(
-        mean(&colours(&render(&over_unit_square(16, &lines), &LINEAR))),
-        DVec3::new(0.5, 0.5, 0.0),
-        0.015,
-        "",
-    );
+fn a_decal_is_blended_over_the_wall_that_it_lies_on() {
+    for (integrator, tolerance) in [("pathtracer\nspp 64", 0.015), ("raytracer", 1e-4)] {
+        for decal in ["opacity .5", "map opacity checker 1 .5 .5 .5 .5 .5 .5"] {
+            let lines = format!(
+                "integrator {integrator}\n{SQUARE}ambient 0 0 0\nemission 1 0 0\n{decal}\n{FACES}emission 0 1 0\nopacity 1\ntexture none\n{FACES}"
+            );
+            let seen = mean(&colours(&render(&over_unit_square(16, &lines), &LINEAR)));
+            assert_near(seen, DVec3::new(0.5, 0.5, 0.0), tolerance, &format!("{integrator}, {decal}"));
+        }
+    }
+}
+
+#[test]
+fn the_ray_tracer_blends_a_map_exactly_at_any_shading_and_into_alpha() {
+    let card =
+        format!("background 0 0 1\nambient 1 0 0\n{SQUARE}map opacity checker 2 .25 .25 .25 0 0 0\n{FACES}");
+    for (more, behind) in [("", 1.0), ("shading flat", 1.0), ("", 0.0)] {
+        let mut scene = over_unit_square(8, &format!("{card}{more}"));
+        scene.view.transparent = behind == 0.0;
+        let image = render(&scene, &LINEAR);
+        for (pixel, at) in image.to_floats().chunks(image.channels()).zip(centres(8)) {
+            let share = if (at.x < 0.5) == (at.y < 0.5) { 0.25 } else { 0.0 };
+            let expected = [share, 0.0, behind * (1.0 - share), share];
+            assert!(
+                pixel.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4),
+                "{more}: {pixel:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_repainted_instance_has_the_holes_of_its_paint() {
+    let (holed, whole) =
+        ("opacity 1 .5\nmap opacity checker 2\n", "opacity 1\nmap opacity none\nmap specular checker\n");
+    for integrator in ["raytracer", "pathtracer"] {
+        let seen = |lines: String| {
+            colours(&render(
+                &over_unit_square(8, &format!("integrator {integrator}\nbackground 1 1 1\n{SQUARE}{lines}")),
+                &LINEAR,
+            ))
+        };
+        for (own, paint) in [(holed, whole), (whole, holed)] {
+            let repainted = seen(format!("{own}object card\n{FACES}end\n{paint}instance card repaint"));
+            assert_eq!(
+                differing(&repainted, &seen(format!("{paint}{FACES}")), 1e-4),
+                0,
+                "{integrator}, {paint}"
+            );
+        }
+    }
 }

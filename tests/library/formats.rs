@@ -216,3 +216,82 @@ fn ply_faces_with_no_properties_are_not_taken_for_a_point_cloud() {
     let error = octaray::Source::new("bare.ply", text).parse().expect_err("the face has no corners");
     assert!(error.to_string().contains("vertex_indices"), "{error}");
 }
+
+#[test]
+fn smoothing_keeps_a_prisms_caps_flat_and_its_sides_round() {
+    for sides in [4, 12] {
+        let point =
+            |at: usize| octaray::glam::DVec2::from_angle(std::f64::consts::TAU * at as f64 / sides as f64);
+        let ring = |z: u32| {
+            (0..sides).map(|at| format!("v {} {} {z}\n", point(at).x, point(at).y)).collect::<String>()
+        };
+        let walls: String = (0..sides)
+            .map(|at| (at + 1, (at + 1) % sides + 1))
+            .map(|(a, b)| format!("f {a} {b} {} {}\n", b + sides, a + sides))
+            .collect();
+        let cap: String = (1..=sides).map(|at| format!(" {}", at + sides)).collect();
+        let mesh = read("a.obj", format!("{}{}s 1\n{walls}f{cap}", ring(0), ring(9))).0;
+        for face in 0..mesh.faces.len() {
+            let corners @ [a, b, c] = mesh.corners(face);
+            let flat = (b - a).cross(c - a).normalize();
+            for (normal, corner) in mesh.normals.at(&mesh, face).unwrap().into_iter().zip(corners) {
+                let expected = if sides == 4 || flat.z > 0.5 { flat } else { corner.with_z(0.0) };
+                assert!(normal.as_dvec3().abs_diff_eq(expected, 1e-4), "{sides}: {normal} at {corner}");
+            }
+        }
+    }
+}
+
+#[test]
+fn stl_text_may_have_a_facet_on_each_line_and_zeros_in_its_name() {
+    let facet = "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\n";
+    let (mesh, warnings) = read("a.stl", format!("solid vertex\0\0\n{facet}{facet}endsolid"));
+    assert_eq!((mesh.faces.len(), mesh.corners(1)[2], &*warnings), (2, DVec3::Y, ""));
+}
+
+#[test]
+fn a_slicers_modifiers_are_not_shown() {
+    let faces = |resources: &str, name: &str, settings: &str| {
+        let (root, settings) = (
+            model(resources, r#"objectid="3""#),
+            format!(r#"<config><object id="3">{settings}</object></config>"#),
+        );
+        let Parsed { scene, warnings, .. } =
+            parse("a.3mf", zip(&[("3D/3dmodel.model", root.as_bytes()), (name, settings.as_bytes())]));
+        let meshes = scene.geometry().meshes.iter();
+        (meshes.flat_map(|mesh| &mesh.faces).filter(|face| **face == [0, 1, 2]).count(), warnings.len())
+    };
+    let doubled = triangle("")
+        .replace(r#"id="1""#, r#"id="3""#)
+        .replace("</triangles>", r#"<triangle v1="0" v2="1" v3="2"/></triangles>"#);
+    let parts = triangle("")
+        + &triangle("").replace(r#"id="1""#, r#"id="2""#)
+        + r#"<object id="3"><components><component objectid="1"/><component objectid="2"/></components></object>"#;
+    for ([prusa, bambu], fewer, warnings) in [
+        (["ModelPart", "normal_part"], 0, 0),
+        (["SupportBlocker", "modifier_part"], 1, 0),
+        (["NegativeVolume", "negative_part"], 1, 1),
+    ] {
+        let expected = (faces(&doubled, "none", "").0 - fewer, warnings);
+        let volume = format!(
+            r#"<volume firstid="1" lastid="1"><metadata key="volume_type" value="{prusa}"/></volume>"#
+        );
+        assert_eq!(faces(&doubled, "Metadata/Slic3r_PE_model.config", &volume), expected);
+        assert_eq!(
+            faces(&parts, "Metadata/model_settings.config", &format!(r#"<part id="2" subtype="{bambu}"/>"#)),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_tiff_file_is_turned_upright_and_its_alpha_divided_out() {
+    use tiff::tags::Tag;
+    let mut file = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
+    let mut image = encoder.new_image::<tiff::encoder::colortype::RGBA8>(1, 2).unwrap();
+    image.encoder().write_tag(Tag::Orientation, 4u16).unwrap();
+    image.encoder().write_tag(Tag::ExtraSamples, 1u16).unwrap();
+    image.write_data(&[51, 0, 17, 51, 1, 2, 3, 255]).unwrap();
+    assert_eq!(*Image::decode(file.get_ref()).unwrap().to_bytes(), [1, 2, 3, 255, 255, 0, 85, 51]);
+}

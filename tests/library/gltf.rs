@@ -159,7 +159,8 @@ fn damage_is_named() {
             4_000_000_000u64.into();
     });
     refused("at most", square(), |file| {
-        let zeros = file.push("accessors", json!({"componentType": 5126, "count": 500_000, "type": "VEC3"}));
+        let zeros =
+            file.push("accessors", json!({"componentType": 5126, "count": 5_000_000, "type": "VEC3"}));
         file.json["nodes"][0]["extensions"] =
             json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": zeros}}});
     });

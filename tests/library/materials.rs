@@ -142,3 +142,60 @@ fn the_ray_tracers_highlight_follows_the_roughness() {
         assert!(lit("0 0 1") > 0.99 && lit("1 0 1") < 0.01, "{brdf}");
     }
 }
+
+#[test]
+fn a_turned_normal_map_turns_its_directions_too() {
+    // Its u is then the surface's -v.
+    let scene = square(&format!(
+        "directional 1 -2 3 1 1 1\ndiffuse 1 1 1\nmap normal rotate 90 {}",
+        even(dvec3(0.8, 0.5, 0.9))
+    ));
+    assert_near(
+        seen(&scene),
+        DVec3::splat(dvec3(0.0, -0.6, 0.8).dot(dvec3(1.0, -2.0, 3.0).normalize())),
+        1e-4,
+        "",
+    );
+}
+
+#[test]
+fn a_height_map_of_sixteen_bits_has_no_terraces() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ramp.png");
+    image::ImageBuffer::from_fn(64, 1, |x, _| image::Luma([x as u16 * 16])).save(&path).unwrap();
+    let lines =
+        format!("directional 1 0 1 1 1 1\ndiffuse 1 1 1\nmap bump clamp strength 32 \"{}\"", path.display());
+    for seen in colours(&render(&square(&lines), &LINEAR)).into_iter().step_by(4) {
+        let expected = dvec3(-0.5, 0.0, 1.0).normalize().dot(dvec3(1.0, 0.0, 1.0).normalize());
+        assert_near(seen, DVec3::splat(expected), 1e-3, "");
+    }
+}
+
+#[test]
+fn typed_glass_does_not_shine_by_the_default_ambient() {
+    assert_near(seen(&over_unit_square(4, "brdf glass\nsphere .5 .5 0 2")), DVec3::ZERO, 1e-6, "");
+}
+
+#[test]
+fn glass_with_holes_or_bumps_keeps_the_light() {
+    for lines in
+        ["opacity .5", "opacity 1 .5\nmap opacity checker 6", "map normal checker 16 .8 .5 .9 .2 .5 .9"]
+    {
+        let scene = over_unit_square(
+            16,
+            &format!(
+                "integrator pathtracer\nspp 64\nmaxdepth -1\nbackground 1 1 1\nbrdf glass\n{lines}\nsphere .5 .5 0 .71"
+            ),
+        );
+        assert_near(seen(&scene), DVec3::splat(0.99), 0.02, lines);
+    }
+}
+
+#[test]
+fn a_layer_that_would_not_show_draws_a_warning() {
+    let warnings = |brdf: &str| {
+        let text = format!("size 1 1\ncamera 0 0 3 0 0 0 0 1 0 30\nclearcoat 1\nbrdf {brdf}\nsphere 0 0 0 1");
+        Source::new("a.txt", text).parse().unwrap().warnings.len()
+    };
+    assert_eq!([warnings("phong"), warnings("gltf")], [1, 0]);
+}

@@ -18,7 +18,7 @@ fn the_revision_rises_when_samples_change() {
         let world = World::with_backend(&scene, Backend::default()).unwrap();
         mean(&colours(&world.render(&scene.view, &LINEAR).unwrap().image)).element_sum()
     });
-    let (revision, pinned) = (4, [0.860605, 0.323352, 0.507149, 0.606796]);
+    let (revision, pinned) = (5, [0.794672, 0.323352, 0.507149, 0.606796]);
     assert!(
         SAMPLE_REVISION == revision
             && found.iter().zip(pinned).all(|(found, pinned)| (found - pinned).abs() < 2e-5),

@@ -289,12 +289,7 @@ impl<'a, S: Simd> TlasIntersector<'a, S> {
             let outer_ray = |ray: usize| {
                 first_ray + set_bits(chosen).nth(ray / S::LANES).unwrap_or(0) * S::LANES + ray % S::LANES
             };
-            inside.trace(
-                &self.blases[record[BLAS].to_bits() as usize],
-                bundles,
-                (query, filter),
-                &outer_ray,
-            );
+            inside.trace(&self.blases[record[BLAS].to_bits() as usize], bundles, (query, filter), &outer_ray);
             for (inner, outer) in set_bits(chosen).enumerate() {
                 let ((hit, distance), packet, rays) =
                     (inside.hits(inner, query), &mut packets[outer], &inside.packets[inner]);
@@ -355,7 +350,8 @@ impl<S: Simd> LeafIntersector<S> for TlasIntersector<'_, S> {
         sorted.extend(rays.iter().map(|(ray, leaf)| InstanceRay::new(instances, ray, leaf)));
         sorted.sort_unstable();
         let filter = self.filter;
-        let paint = |ray: &InstanceRay| Some(filter?.painted(instances.header(ray.instance as usize)[1])?.paint);
+        let paint =
+            |ray: &InstanceRay| Some(filter?.painted(instances.header(ray.instance as usize)[1])?.paint);
         for group in sorted.chunk_by(|a, b| a.blas == b.blas && paint(a) == paint(b)) {
             self.intersect_each(group, packets);
         }

@@ -51,7 +51,9 @@ impl VertexAttributes {
         Self {
             all: Vertices::new(sources),
             has_normals: sources.iter().any(|source| !source.mesh.normals.values.is_empty()),
-            has_second_uvs: sources.iter().any(|source| source.is_textured && !source.mesh.second_uvs.values.is_empty()),
+            has_second_uvs: sources
+                .iter()
+                .any(|source| source.is_textured && !source.mesh.second_uvs.values.is_empty()),
         }
     }
 
@@ -98,7 +100,8 @@ impl VertexAttributes {
         }
         let own = extras.vectors(offset_of!(VertexExtras, tangent));
         let (tangent, square) = (blend(own, weights), own[0].dot(own[0]));
-        let across = hit.shading_normal.cross(tangent) * square.greater(2.0).select(F32::splat(-1.0), 1.0.into());
+        let across =
+            hit.shading_normal.cross(tangent) * square.greater(2.0).select(F32::splat(-1.0), 1.0.into());
         for (place, own) in attributes.tangents.iter_mut().zip([tangent, across]) {
             square.greater(0.0).set(place, own);
         }
@@ -128,9 +131,15 @@ impl VertexAttributes {
     }
 
     #[inline(always)]
-    fn set_opacity<S: Simd>(&self, vertices: &[U32<S>; 3], weights: Vector<S>, attributes: &mut HitAttributes<S>) {
+    fn set_opacity<S: Simd>(
+        &self,
+        vertices: &[U32<S>; 3],
+        weights: Vector<S>,
+        attributes: &mut HitAttributes<S>,
+    ) {
         if !self.all.opacities.is_empty() {
-            let [a, b, c] = each_axis!(i => F32::from_fn(|lane| self.all.opacities[vertices[i][lane] as usize])).0;
+            let [a, b, c] =
+                each_axis!(i => F32::from_fn(|lane| self.all.opacities[vertices[i][lane] as usize])).0;
             attributes.opacity = (b - a).mul_add(weights[1], (c - a).mul_add(weights[2], a));
         }
     }

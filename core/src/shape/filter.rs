@@ -4,7 +4,7 @@
 use super::primitive::{Broadcast, RayLanes, Shape};
 use super::soup::Soup;
 use super::surface_hit::HitAttributes;
-use crate::math::{FROM_CAMERA, HitId, Query, RayPacket, Vector, MISS};
+use crate::math::{FROM_CAMERA, HitId, MISS, Query, RayPacket, Vector};
 use crate::simd::{F32, Mask, Simd, U32, set_bits, vectorized};
 
 /// What a material lets through, as bits.

@@ -22,7 +22,6 @@ mod unit_shapes;
 mod vast;
 mod vertices;
 
-pub use vertices::AttributeSource;
 pub use crossings::{Crossing, Crossings};
 pub use filter::{Coverage, HitFilter, TentativeHits, gaps};
 pub use layout::{HEADER, LoweredPrimitives};
@@ -35,6 +34,7 @@ pub use transformed::LocalSpace;
 pub use triangle::Triangle;
 pub use triangle_batch::TriangleBatch;
 pub use vast::Vast;
+pub use vertices::AttributeSource;
 
 use crate::bvh::{
     LEAF_WIDTH, LeafJudge, PacketBits, PacketBoxes, Quality, Shadows, ShaftTraversal, Traverser,

@@ -66,7 +66,10 @@ impl Vertices {
         let mut all = Self {
             faces: Vec::with_capacity(3 + sources.iter().map(|source| source.faces.len()).sum::<usize>()),
             vertices: vec![Vertex::default()],
-            extras: vec![VertexExtras { colour: Vec3::ONE, ..Default::default() }; has(|source| source.has_extras())],
+            extras: vec![
+                VertexExtras { colour: Vec3::ONE, ..Default::default() };
+                has(|source| source.has_extras())
+            ],
             opacities: vec![1.0; has(|source| !source.mesh.opacities.values.is_empty())],
         };
         all.faces.push([0; 3]);
@@ -81,7 +84,8 @@ impl Vertices {
             let shift = (self.vertices.len() as u32).wrapping_sub(window.start);
             let faces = &source.mesh.faces[source.faces.clone()];
             self.faces.extend(faces.iter().map(|face| face.map(|index| index.wrapping_add(shift))));
-            return self.add_vertices(source, window.len(), |number| Places::all(window.start + number as u32));
+            return self
+                .add_vertices(source, window.len(), |number| Places::all(window.start + number as u32));
         }
         let Range { start, end } = source.faces;
         let weld = |first: usize| source.weld(first..end.min(first + FACES_PER_TASK));
@@ -93,7 +97,12 @@ impl Vertices {
         }
     }
 
-    fn add_vertices(&mut self, source: &AttributeSource, count: usize, places: impl Fn(usize) -> Places + Sync) {
+    fn add_vertices(
+        &mut self,
+        source: &AttributeSource,
+        count: usize,
+        places: impl Fn(usize) -> Places + Sync,
+    ) {
         let (&AttributeSource { mesh, transform, .. }, matrix) = (source, source.transform.matrix3);
         let all = || (0..count).into_par_iter().with_min_len(VERTICES_PER_TASK).map(&places);
         // The inverse transpose up to a positive factor, which exists even under a zero scale.
@@ -106,8 +115,10 @@ impl Vertices {
         };
         self.vertices.par_extend(all().map(|places| Vertex {
             position: transform.transform_point3(mesh.positions[places.position as usize]).as_vec3(),
-            normal: value(&mesh.normals, places.normal)
-                .map_or(Vec3::ZERO, |normal| (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3()),
+            normal:
+                value(&mesh.normals, places.normal).map_or(Vec3::ZERO, |normal| {
+                    (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3()
+                }),
             uv: uv(places.uv),
         }));
         if !self.extras.is_empty() {
@@ -121,7 +132,8 @@ impl Vertices {
             }));
         }
         if !self.opacities.is_empty() {
-            self.opacities.par_extend(all().map(|places| value(&mesh.opacities, places.opacity).unwrap_or(1.0)));
+            self.opacities
+                .par_extend(all().map(|places| value(&mesh.opacities, places.opacity).unwrap_or(1.0)));
         }
     }
 }
@@ -173,11 +185,13 @@ impl AttributeSource<'_> {
             .iter()
             .fold((u32::MAX, 0), |(low, end), &index| (low.min(index), end.max(index + 1)));
         let is_shared = |(count, own): (usize, &[[u32; 3]])| {
-            count == 0 || count >= end as usize && (own.is_empty() || own.get(self.faces.clone()) == Some(faces))
+            count == 0
+                || count >= end as usize && (own.is_empty() || own.get(self.faces.clone()) == Some(faces))
         };
         let needs_square = self.is_textured && self.mesh.uvs.values.is_empty();
-        Some(low.min(end)..end)
-            .filter(|window| window.len() <= 3 * faces.len() && !needs_square && self.lists().into_iter().all(is_shared))
+        Some(low.min(end)..end).filter(|window| {
+            window.len() <= 3 * faces.len() && !needs_square && self.lists().into_iter().all(is_shared)
+        })
     }
 
     /// Makes vertices of some faces' corners. A corner shares the last one made at its position, if they are alike.
@@ -187,15 +201,18 @@ impl AttributeSource<'_> {
         let faces = faces.map(|face| {
             let positions = self.mesh.faces[face];
             let [normals, uvs, second_uvs, colours, opacities, tangents] = lists.map(|(count, own)| {
-                Some(*own.get(face).unwrap_or(&positions)).filter(|places| places.iter().all(|&place| (place as usize) < count))
+                Some(*own.get(face).unwrap_or(&positions))
+                    .filter(|places| places.iter().all(|&place| (place as usize) < count))
             });
             // Two triangles `a b c` and `a c d` show the whole square.
             let square = if face % 2 == 1 { [0, 2, 3] } else { [0, 1, 2] }.map(|corner| SQUARE + corner);
             let uvs = uvs.or(self.is_textured.then_some(square));
             std::array::from_fn(|corner| {
                 let [normal, uv, second_uv, colour, opacity, tangent] =
-                    [normals, uvs, second_uvs, colours, opacities, tangents].map(|places| places.map_or(u32::MAX, |places| places[corner]));
-                let places = Places { position: positions[corner], normal, uv, second_uv, colour, opacity, tangent };
+                    [normals, uvs, second_uvs, colours, opacities, tangents]
+                        .map(|places| places.map_or(u32::MAX, |places| places[corner]));
+                let places =
+                    Places { position: positions[corner], normal, uv, second_uv, colour, opacity, tangent };
                 let slot = &mut last[places.position as usize & (slots - 1)];
                 if !made.get(*slot as usize).is_some_and(|other| other.is_like(&places, self.mesh)) {
                     *slot = made.len() as u32;

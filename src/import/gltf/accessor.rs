@@ -1,8 +1,8 @@
 //! Arrays of numbers, however the file stores them.
 
-use super::allowance::Allowance;
 use super::buffers::Buffers;
 use super::schema::{Sparse, SparsePart, find};
+use crate::import::allowance::Allowance;
 use std::borrow::Cow;
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! A document's binary data, by buffer view.
 
-use super::allowance::Allowance;
 use super::schema::{Document, find};
 use super::{meshopt, uri};
+use crate::import::allowance::Allowance;
 use crate::input::files::Files;
 use crate::input::source::Source;
 use std::borrow::Cow;

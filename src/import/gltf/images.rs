@@ -1,9 +1,9 @@
 //! Decodes the pictures that are in use, side by side.
 
-use super::allowance::Allowance;
 use super::buffers::Buffers;
 use super::{ktx2, uri};
 use crate::image::{Image, Pixels};
+use crate::import::allowance::Allowance;
 use crate::input::files::{Files, decode_texture};
 use crate::input::source::Source;
 use rayon::prelude::*;
@@ -73,10 +73,6 @@ fn locate<'a>(
     }
 }
 
-fn texels(image: &Image) -> usize {
-    image.size().iter().map(|&side| side as usize).product()
-}
-
 pub struct Images {
     decoded: HashMap<usize, Decoded>,
     /// By the address of the picture that each was made from, and the bits of its factor.
@@ -104,7 +100,7 @@ impl Images {
         let decode = |encoded: &Encoded| {
             allowance.check()?;
             let image = encoded.decode()?;
-            allowance.spend(texels(&image)).map(|()| image)
+            allowance.spend(image.area()).map(|()| image)
         };
         let pictures: HashMap<_, Decoded> =
             different.par_iter().map(|(identity, encoded)| (identity, decode(encoded))).collect();
@@ -125,7 +121,7 @@ impl Images {
     pub fn roughness(&mut self, image: &Arc<Image>, factor: f32) -> Result<Arc<Image>, String> {
         let key = (Arc::as_ptr(image).addr(), factor.to_bits());
         if !self.roughness.contains_key(&key) {
-            self.allowance.spend(texels(image))?;
+            self.allowance.spend(image.area())?;
             let grey = |texel: &[u8; 4]| [255 - (factor * f32::from(texel[3])).round() as u8; 3];
             let pixels = Pixels::Bytes(image.to_bytes().as_chunks().0.iter().flat_map(grey).collect());
             self.roughness

@@ -1,7 +1,7 @@
 //! Buffer views that meshoptimizer has compressed.
 
-use super::allowance::Allowance;
 use super::schema::Meshopt;
+use crate::import::allowance::Allowance;
 use meshoptimizer_rs::{Error, Limits, Workspace, codec};
 
 pub fn decode(about: &Meshopt, bytes: &[u8], allowance: &Allowance) -> Result<Vec<u8>, String> {

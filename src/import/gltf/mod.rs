@@ -1,7 +1,6 @@
 //! glTF 2 and GLB: the default scene, with its materials, skins and animations.
 
 mod accessor;
-mod allowance;
 mod animations;
 mod buffers;
 mod container;

@@ -36,6 +36,10 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
     if !mesh.uvs.faces.is_empty() {
         mesh.uvs.faces.resize(mesh.faces.len(), [ABSENT; 3]);
     }
+    // A scan that has both has the same colours in each.
+    if !mesh.uvs.values.is_empty() && !materials.is_empty() && materials.iter().all(Option::is_some) {
+        mesh.colours = Attribute::default();
+    }
     polygons.mend_concave(&mut mesh);
     let runs = if face_textures.is_empty() || materials.is_empty() {
         vec![(0, 0..mesh.faces.len())]
@@ -66,8 +70,11 @@ fn settle_colours(mesh: &mut Mesh, mut of_faces: Vec<Vec4>) {
     let Mesh { faces, colours, opacities, .. } = mesh;
     // Programs that write both fill the ones that they do not use with one colour.
     let is_plain = || colours.values.iter().all(|&colour| colour == colours.values[0]);
-    let says_more =
-        || colours.values.is_empty() || is_plain() && of_faces.iter().any(|&colour| colour != of_faces[0]);
+    let is_white = || [Vec3::ONE, Vec3::splat(255.0)].contains(&colours.values[0]);
+    let says_more = || {
+        colours.values.is_empty()
+            || is_plain() && (is_white() || of_faces.iter().any(|&colour| colour != of_faces[0]))
+    };
     if !of_faces.is_empty() && says_more() {
         of_faces.resize(faces.len(), Vec4::ONE);
         let faces: Vec<_> = (0..faces.len() as u32).map(|face| [face; 3]).collect();

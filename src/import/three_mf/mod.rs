@@ -4,6 +4,7 @@
 mod document;
 mod package;
 mod paint;
+mod slicer;
 mod xml;
 
 use super::model::{Model, Node};
@@ -17,6 +18,7 @@ use glam::{DAffine3, DVec3};
 use octaray_core::Mesh;
 use package::{Package, part_key};
 use paint::Painter;
+use slicer::SlicerSettings;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -43,6 +45,7 @@ struct Assembly<'a> {
     source: &'a Source,
     package: Package<'a>,
     painter: Painter<'a>,
+    slicer: SlicerSettings,
     model: Model,
     /// The model parts that have been read, and their numbers by name.
     documents: Vec<(String, Document)>,
@@ -61,10 +64,13 @@ fn assemble(source: &Source) -> Result<Model, String> {
     let mut package = Package::open(source.bytes())?;
     let root = root_part(&mut package)?;
     let (model, documents, numbers, shapes) = Default::default();
-    let painter = Painter::new(source);
+    let (painter, slicer) = (Painter::new(source), SlicerSettings::read(&mut package));
     let mut assembly =
-        Assembly { source, package, painter, model, documents, numbers, shapes, placed: 0, faces: 0 };
+        Assembly { source, package, painter, slicer, model, documents, numbers, shapes, placed: 0, faces: 0 };
     let root = assembly.document(&root)?;
+    for what in &assembly.slicer.left_out {
+        assembly.model.warn_not_drawn(source, what);
+    }
     let document = &mut assembly.documents[root].1;
     let to_millimetres = DAffine3::from_scale(DVec3::splat(document.millimetres_per_unit));
     for item in std::mem::take(&mut document.build) {
@@ -111,7 +117,14 @@ impl Assembly<'_> {
             return Ok(shape.clone());
         }
         let (name, document) = &mut self.documents[part];
-        let object = document.objects.remove(&id).ok_or_else(|| format!("`{name}` has no object {id}"))?;
+        let mut object =
+            document.objects.remove(&id).ok_or_else(|| format!("`{name}` has no object {id}"))?;
+        // The root is the first part to be read.
+        if part == 0 {
+            self.slicer.drop_triangles(id, &mut object.faces);
+            self.slicer.drop_triangles(id, &mut object.paints);
+            object.components.retain(|component| !self.slicer.components.contains(&(id, component.object)));
+        }
         let mut mesh = Mesh { positions: object.positions, faces: object.faces, ..Mesh::default() };
         let runs = self.painter.paint(
             &mut mesh,

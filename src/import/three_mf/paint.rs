@@ -3,6 +3,7 @@
 use super::document::{Document, Group, Paint};
 use super::package::Package;
 use crate::image::Image;
+use crate::import::allowance::Allowance;
 use crate::import::faces::{ABSENT, group_by_key};
 use crate::import::model::Model;
 use crate::input::diagnostic::quote;
@@ -15,11 +16,6 @@ use octaray_core::{Attribute, Mesh};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
-
-/// No more pictures are decoded once they have this many texels, and this many for each of the
-/// file's bytes.
-const FREE_TEXELS: u64 = 64 << 20;
-const TEXELS_PER_BYTE: u64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Finish {
@@ -38,7 +34,7 @@ pub struct Painter<'a> {
     source: &'a Source,
     materials: HashMap<Finish, Option<usize>>,
     images: HashMap<String, Result<Arc<Image>, String>>,
-    texels: u64,
+    texels: Allowance,
 }
 
 /// Gives a face its own three values.
@@ -79,7 +75,12 @@ fn paint_face(
 
 impl<'a> Painter<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self { source, materials: HashMap::new(), images: HashMap::new(), texels: 0 }
+        Self {
+            source,
+            materials: HashMap::new(),
+            images: HashMap::new(),
+            texels: Allowance::of_texels(source.bytes().len()),
+        }
     }
 
     /// Returns the runs of the mesh's faces, which it reorders, each after its material.
@@ -153,14 +154,11 @@ impl<'a> Painter<'a> {
 
     fn image(&mut self, part: &str, package: &mut Package) -> Result<Arc<Image>, String> {
         let decode = || {
-            if self.texels > FREE_TEXELS + TEXELS_PER_BYTE * self.source.bytes().len() as u64 {
-                return Err("the file's pictures are too large for its size".into());
-            }
+            self.texels.check()?;
             let image = decode_texture(&package.unpack(part)?);
             let image =
                 image.map_err(|error| format!("cannot read `{}`: {error}", quote(part.as_bytes())))?;
-            self.texels += image.size().map(u64::from).iter().product::<u64>();
-            Ok(image)
+            self.texels.spend(image.area()).map(|()| image)
         };
         self.images.entry(part.into()).or_insert_with(decode).clone()
     }

@@ -77,7 +77,9 @@ impl Interpreter<'_> {
             Some(placement) => placement,
             None => {
                 if let Some(keyword) = self.graphics.material.needs_gltf() {
-                    self.warn(Concern::IgnoredMaterial, || format!("`{keyword}` shows only under `brdf gltf`"));
+                    self.warn(Concern::IgnoredMaterial, || {
+                        format!("`{keyword}` shows only under `brdf gltf`")
+                    });
                 }
                 self.parsed.scene.placement(self.graphics.transform, &self.graphics.material)?
             }

@@ -45,7 +45,10 @@ impl Interpreter<'_> {
             }
         }
         let Some(source) = self.texture_source(arguments)? else { return self.fill_slot(slot, None) };
-        require!(channel.is_none() || TextureSlot::takes_number(slot as usize), "`{slot}` takes all of a picture's colours, and not one channel");
+        require!(
+            channel.is_none() || TextureSlot::takes_number(slot as usize),
+            "`{slot}` takes all of a picture's colours, and not one channel"
+        );
         let by_alpha = slot == TextureSlot::Opacity
             && matches!(&source, TextureSource::Image(image) if image.channels() == 4);
         let channel = channel.unwrap_or(if by_alpha { Channel::Alpha } else { Channel::Red });

@@ -1,4 +1,4 @@
-//! Accessors may share their bytes or have none, compressed data swells, and nodes share meshes.
+//! Compressed data swells, glTF's accessors may share their bytes or have none, and nodes share meshes.
 //! So a small file could ask for any amount of memory, and has to be held to its size.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,7 +13,7 @@ pub struct Allowance {
 impl Allowance {
     /// For meshes, instances and animations that are stored in this many bytes.
     pub fn of_values(bytes: usize) -> Self {
-        Self { what: "values", most: bytes.saturating_mul(64).saturating_add(1 << 21), spent: 0.into() }
+        Self { what: "values", most: bytes.saturating_mul(64).saturating_add(1 << 25), spent: 0.into() }
     }
 
     /// For pictures that are stored in this many bytes.
