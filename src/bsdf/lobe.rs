@@ -87,6 +87,19 @@ pub trait Lobe<S: Simd> {
 }
 
 impl<S: Simd> ShadingFrame<S> {
+    /// With the `untilted` normal wherever a map's would keep all the light inside glass. True bumps
+    /// let it out sooner or later, but painted ones can hold it for ever.
+    #[inline(always)]
+    pub fn letting_out(self, untilted: Vector<S>, eta: F32<S>) -> Self {
+        let cosine = self.normal.dot(self.wo).max(0.0);
+        let is_trapped = eta.less(1.0) & eta.mul_add(eta, cosine * cosine).at_most(1.0);
+        Self {
+            normal: is_trapped
+                .select(untilted * F32::splat(1.0).times_sign(untilted.dot(self.normal)), self.normal),
+            ..self
+        }
+    }
+
     /// With the normal turned just enough that it mirrors the view to above the true surface, whose normal is
     /// `upward`. A smooth mesh's or a normal map's may not, and may even face away from the viewer.
     #[inline(always)]

@@ -93,7 +93,7 @@ impl<S: Simd> PathIntegrator<S> {
                 sheen: uses.layers.then(AlbedoTable::sheen::<S>),
             };
         }
-        self.bsdfs.resize(self.bsdfs.len().max(wavefront.point_count), Bsdf::default());
+        self.bsdfs.resize_with(self.bsdfs.len().max(wavefront.point_count), Bsdf::default);
         vectorized!(S, {
             for (points, bsdf) in wavefront.points[..wavefront.point_count].iter_mut().zip(&mut self.bsdfs) {
                 let ShadingPoints { packet, live, hit, radiance, material, pbr, finish, from_behind, .. } =
@@ -122,6 +122,9 @@ impl<S: Simd> PathIntegrator<S> {
                     normal: is_front.select(hit.shading_normal, -hit.shading_normal),
                     wo: -rays.direction,
                 };
+                if let Some(interface) = interface.filter(|_| uses.bumps) {
+                    frame = frame.letting_out(finish.untilted_normal, interface.eta);
+                }
                 let (matt_normal, mut upward) = (frame.normal, hit.normal);
                 if uses.facets || (uses.glass && wavefront.world.has_smooth_meshes) {
                     upward *= F32::splat(1.0).times_sign(upward.dot(frame.wo));

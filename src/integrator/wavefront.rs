@@ -110,7 +110,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         world.intersect_visible(&mut self.tracer, self.queue.packets_mut(), self.shadows.veils);
         let (packets, uses) = (self.queue.packets(), world.materials.uses);
         self.plan.forget_points();
-        self.points.resize(self.points.len().max(packets.len()), ShadingPoints::default());
+        self.points.resize_with(self.points.len().max(packets.len()), ShadingPoints::default);
         let count = vectorized!(S, {
             let mut count = 0;
             for (index, packet) in packets.iter().enumerate() {

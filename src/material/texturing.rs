@@ -12,6 +12,7 @@ use octaray_core::simd::{F32, Mask, ROW_WIDTH, Simd, U32, vectorized};
 #[derive(Clone, Copy, Default)]
 pub struct Finish<S: Simd> {
     pub layers: LayerParams<S>,
+    pub untilted_normal: Vector<S>,
     pub clearcoat_normal: Vector<S>,
     /// The way that highlights are stretched. It need be neither of unit length nor square to the normal.
     pub grain: Vector<S>,
@@ -102,6 +103,7 @@ impl MaterialTable {
             if self.uses.layers || self.uses.bumps {
                 *finish = Finish {
                     layers: LayerParams::gather(&self.layers, hit.material),
+                    untilted_normal: hit.shading_normal,
                     clearcoat_normal: hit.shading_normal,
                     grain: Vector::default(),
                 };

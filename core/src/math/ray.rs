@@ -162,6 +162,11 @@ impl<S: Simd> RayPacket<S> {
     }
 
     #[inline(always)]
+    pub fn unmark_crowded(&mut self, lanes: Mask<S>) {
+        self.nearest = lanes.select(self.nearest.abs(), self.nearest);
+    }
+
+    #[inline(always)]
     pub fn mark_crowded(&mut self, lanes: Mask<S>) {
         self.nearest = lanes.select(-self.nearest.abs(), self.nearest);
     }

@@ -1,7 +1,7 @@
 //! Surfaces that some rays pass through as if they were not there: cut-outs, and the backs of
 //! single-sided ones. They are left out during the walk, so whatever lies at the same place is still found.
 
-use super::primitive::{Broadcast, RayLanes, Shape};
+use super::primitive::{Broadcast, RayLanes, Shape, ShapeKind};
 use super::soup::Soup;
 use super::surface_hit::HitAttributes;
 use crate::math::{FROM_CAMERA, HitId, MISS, Query, RayPacket, Vector};
@@ -104,13 +104,41 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
                     distance,
                 );
             }
-            taken |= packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
+            taken |= self.record::<P>(gaps, (slot, id), hit, distance, packet);
             left &= !hit;
         }
         taken
     }
 
-    /// The same for one ray of a batch. [`SoupFilter::flush`] must follow.
+    /// Foliage is often doubled. Twins with holes and one material are no crowd: they count as one.
+    #[inline(always)]
+    fn record<P: Shape>(
+        &self,
+        gaps: u8,
+        (slot, id): (usize, HitId),
+        hit: Mask<S>,
+        distance: F32<S>,
+        packet: &mut RayPacket<S>,
+    ) -> Mask<S> {
+        let (before, was_crowded) = (packet.primitive, packet.is_crowded());
+        let taken = packet.record(self.query, hit, distance, [id.primitive.into(), id.order.into()]);
+        if self.query == Query::NearestOfCrowd && gaps & gaps::HOLES != 0 {
+            let mut left =
+                packet.is_crowded() & !was_crowded & (before >> ShapeKind::SHIFT).equals(P::KIND as u32);
+            while let Some(lane) = set_bits(left.bits()).next() {
+                let same = left & before.equals(before[lane]);
+                if self.soup.header((before[lane] & (ShapeKind::CUT - 1)) as usize)[1]
+                    == self.soup.header(slot)[1]
+                {
+                    packet.unmark_crowded(same);
+                }
+                left &= !same;
+            }
+        }
+        taken
+    }
+
+    /// [`SoupFilter::offer`], for one ray of a batch. [`SoupFilter::flush`] must follow.
     #[inline(always)]
     pub fn offer_one<P: Shape>(
         &mut self,
@@ -149,7 +177,14 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
             for place in set_bits((hit & live).bits()) {
                 let (ray, slot) = (self.rays[place] as usize, (self.slots[place] & !LEAVING) as usize);
                 let id = HitId { primitive: P::KIND.primitive(slot), order: self.soup.header(slot)[0] };
-                packets[ray / S::LANES].record_lane(self.query, ray % S::LANES, self.distance[place], id);
+                let (packet, lane, distance) =
+                    (&mut packets[ray / S::LANES], ray % S::LANES, self.distance[place]);
+                if self.query == Query::NearestOfCrowd {
+                    let hit = Mask::lane(lane) & packet.in_range(distance.into());
+                    self.record::<P>(gaps::HOLES, (slot, id), hit, distance.into(), packet);
+                } else {
+                    packet.record_lane(self.query, lane, distance, id);
+                }
             }
         });
     }
