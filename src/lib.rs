@@ -32,6 +32,7 @@ mod animation;
 pub mod bench;
 mod bsdf;
 mod camera;
+mod denoise;
 mod film;
 mod image;
 mod import;
@@ -55,7 +56,7 @@ pub use glam;
 pub use image::{
     Difference, Draft, Format, Image, Movie, Pixels, Png, Region, check_writable, real_path, write_whole,
 };
-pub use import::{LightKind, Model, ModelCamera, ModelLight, ModelPart, Node, Outlook};
+pub use import::{LightKind, Model, ModelCamera, ModelLight, ModelPart, Node, Outlook, Staging, UpAxis};
 pub use input::diagnostic::{Diagnostic, Severity};
 pub use input::source::Source;
 pub use integrator::RayCounts;
@@ -66,7 +67,7 @@ pub use octaray_core::{
 };
 pub use render::{Exposure, Options, PngRendering, Progress, RenderError, Rendering};
 pub use scene::{
-    Background, BounceSampling, Brdf, Camera, Channel, ColourSpace, Edges, Filter, Highlight, Integrator,
+    Background, BounceSampling, Brdf, Camera, Channel, ColourSpace, Counts, Denoiser, Edges, Filter, Highlight, Integrator,
     Lens, Light, LightSampling, Material, MaterialExtras, MaterialId, Pass, Pattern, Projection, Scene,
     Shading, Spot, Texture, TextureSlot, TextureSource, Textures, ToneOperator, UvSet, View, Wrap, limits,
 };

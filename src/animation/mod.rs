@@ -7,7 +7,7 @@ use crate::input::diagnostic::Diagnostic;
 use crate::integrator::RayCounts;
 use crate::language::{Parsed, Script, Timing};
 use crate::render::{Exposure, Options, PngRendering, RenderError, Rendering};
-use crate::scene::{Brdf, Integrator, Scene, View, limits};
+use crate::scene::{Integrator, Material, Scene, View, limits};
 use crate::world::{World, WorldCache};
 use glam::DVec3;
 use octaray_core::InvalidScene;
@@ -57,6 +57,7 @@ pub struct Animation {
     /// Whether the camera circles `centre`.
     turntable: bool,
     centre: DVec3,
+    pivot: Option<DVec3>,
     size: [u32; 2],
     adjust: Adjust,
     backend: Backend,
@@ -73,7 +74,7 @@ impl Animation {
     pub fn new(script: Script, first: Parsed, backend: Backend) -> Self {
         let mut warnings = FreshWarnings::default();
         warnings.add(first.warnings);
-        let Parsed { scene, timing, moves, .. } = first;
+        let Parsed { scene, timing, moves, pivot, .. } = first;
         Self {
             script: Some(script),
             warnings,
@@ -82,6 +83,7 @@ impl Animation {
             moves,
             turntable: false,
             centre: scene.view.camera.at,
+            pivot,
             size: scene.view.size,
             adjust: Box::new(|_| {}),
             backend,
@@ -97,7 +99,9 @@ impl Animation {
     /// their middle. This must come before any frame is rendered.
     pub fn turntable(&mut self, frames: u32) {
         (self.turntable, self.timing.frames) = (true, frames.clamp(1, limits::FRAMES));
-        if let Some(scene) = &self.unbuilt {
+        if let Some(pivot) = self.pivot {
+            self.centre = pivot;
+        } else if let Some(scene) = &self.unbuilt {
             let (core, camera) = (scene.core(), &scene.view.camera);
             let is_near = core.centre().distance(camera.at) < 0.25 * core.centre().distance(camera.from);
             self.centre = if is_near || scene.primitive_count() == 0 { camera.at } else { core.centre() };
@@ -131,6 +135,11 @@ impl Animation {
     /// The script. If nothing in it moves, it is gone once a moment has been staged.
     pub fn script(&self) -> Option<&Script> {
         self.script.as_ref()
+    }
+
+    /// The first moment's scene, until a moment has been staged.
+    pub fn first_scene(&self) -> Option<&Scene> {
+        self.unbuilt.as_ref()
     }
 
     /// Evaluates every moment of these frames, and builds nothing. The script has then named every
@@ -186,14 +195,7 @@ impl Animation {
         let samples = view.size.map(f64::from).iter().product::<f64>() * f64::from(view.samples_taken());
         let moments = f64::from(self.timing.frames) * self.moments(0).len() as f64;
         // Paths and glass make many scattered rays, which gain most from a good tree.
-        let has_glass = || {
-            scene.materials().iter().any(|material| {
-                material.transmission.is_some()
-                    || material.brdf == Brdf::Glass
-                    || material.extras().clearness > 0.0
-            })
-        };
-        (view.integrator == Integrator::RayTracer && !has_glass())
+        (view.integrator == Integrator::RayTracer && !scene.materials().iter().any(Material::is_clear))
             .then(|| samples * moments * (1 + scene.lights.len()) as f64)
     }
 
@@ -246,7 +248,7 @@ impl Animation {
             let overall =
                 options.progress.map(|progress| move |share: f64| progress((step as f64 + share) / steps));
             exposure.complete(world, overall.as_ref().map(|overall| overall as _))?;
-            blur.add(&exposure.linear_image());
+            blur.add(&exposure.denoised_image()?);
             rays = rays + exposure.rays();
         }
         let image = last.zip(blur.finish()).map(|(exposure, image)| exposure.finish(image, options.linear));

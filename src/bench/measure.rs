@@ -167,6 +167,8 @@ impl Contestant<'_> {
         match *self {
             Self::Octaray(pool, world) => {
                 let mut command = Command::new(prepared.program);
+                // A model by itself would otherwise be path traced and filtered.
+                command.args(["--integrator", &prepared.scene.view.integrator.to_string()]);
                 command.args(["--json", "--quiet", "--simd", world.backend().name(), "--threads"]);
                 command
                     .arg(pool.current_num_threads().to_string())

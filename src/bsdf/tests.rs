@@ -26,7 +26,7 @@ impl Kernel for Histogram<'_> {
         let materials = MaterialTable::new(
             (std::slice::from_ref(material), &Default::default()),
             &[],
-            (1.0, &mut Default::default()),
+            (crate::scene::Curve::LINEAR, &mut Default::default()),
         );
         let (mut params, mut pbr, mut finish, mut bsdf) = <(_, _, _, Bsdf<S>)>::default();
         let (mut hit, mut attributes) = <(SurfaceHit<S>, HitAttributes<S>)>::default();

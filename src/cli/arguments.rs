@@ -1,8 +1,10 @@
 //! The flags that several commands share.
 
+use super::stage::Stage;
 use clap::{ArgAction, Args, value_parser};
-use octaray::{Format, Integrator, Pass, Pattern, Region, View, limits};
+use octaray::{Denoiser, Format, Integrator, Pass, Pattern, Region, Staging, View, limits};
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
@@ -50,9 +52,26 @@ pub struct Settings {
     pub reading: Reading,
     #[command(flatten)]
     pub overrides: Overrides,
+    #[command(flatten)]
+    pub stage: Stage,
 }
 
-#[derive(Args, Clone, Copy, Debug, Default)]
+/// What the other flags say of a job.
+#[derive(Clone, Copy, Default)]
+pub struct Purpose {
+    pub is_movie: bool,
+    pub is_timed: bool,
+}
+
+impl Settings {
+    /// `output` is what `-o` names.
+    pub fn purpose(&self, output: Option<&Path>, is_timed: bool) -> Purpose {
+        let format = self.format.or_else(|| Format::of(output?).ok());
+        Purpose { is_movie: format.is_some_and(Format::is_movie) || self.frames.is_some(), is_timed }
+    }
+}
+
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Overriding the scene")]
 pub struct Overrides {
     /// The image's size in pixels
@@ -74,15 +93,33 @@ pub struct Overrides {
     /// raytracer, analyticdirect, direct or pathtracer
     #[arg(long, value_name = "NAME")]
     pub integrator: Option<Integrator>,
-    /// What the image shows: color, depth, normal, albedo, id, or each pixel's traversal cost
-    #[arg(long, value_name = "NAME")]
-    pub pass: Option<Pass>,
+    /// What the image shows: color, depth, normal, albedo, id, or each pixel's traversal cost. An EXR file takes several
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub pass: Vec<Pass>,
     /// Leave the background out, and write an alpha channel
     #[arg(long)]
     pub transparent: bool,
+    /// Brighten an 8-bit image by this many stops
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = stops)]
+    pub exposure: Option<f32>,
+    /// Stop sampling each tile once its error is below this share of white, such as 0.01; 0 is off
+    #[arg(long, value_name = "TARGET", value_parser = noise)]
+    pub noise: Option<f32>,
+    /// Take the grain out with Intel's Open Image Denoise, which must be installed
+    #[arg(long)]
+    pub denoise: bool,
+    /// Leave the grain in
+    #[arg(long, conflicts_with = "denoise")]
+    pub no_denoise: bool,
 }
 
 impl Overrides {
+    /// What a scene must know of them before it is framed and lit.
+    pub fn inform(&self, mut staging: Staging) -> Staging {
+        (staging.size, staging.integrator, staging.is_refined) = (self.size, self.integrator, self.spp.is_some());
+        staging
+    }
+
     pub fn apply(&self, view: &mut View) {
         view.size = self.size.unwrap_or(view.size);
         view.samples = self.spp.unwrap_or(view.samples);
@@ -91,8 +128,18 @@ impl Overrides {
         view.seed = self.seed.unwrap_or(view.seed);
         view.max_depth = self.maxdepth.map_or(view.max_depth, |depth| depth.try_into().ok());
         view.integrator = self.integrator.unwrap_or(view.integrator);
-        view.pass = self.pass.unwrap_or(view.pass);
+        // The others are gathered from the first one's samples.
+        let mut passes = self.pass.clone();
+        passes.sort_by_key(|&pass| (pass != Pass::Colour, matches!(pass, Pass::Depth | Pass::ObjectId)));
+        if let Some((&first, others)) = passes.split_first() {
+            (view.pass, view.layers) = (first, others.into());
+        }
         view.transparent |= self.transparent;
+        view.exposure = self.exposure.unwrap_or(view.exposure);
+        view.noise = self.noise.or(view.noise).filter(|&noise| noise > 0.0);
+        if self.denoise || self.no_denoise {
+            view.denoiser = if self.denoise { Denoiser::OpenImageDenoise } else { Denoiser::Off };
+        }
     }
 }
 
@@ -111,6 +158,14 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let size = whole_numbers(text, &['x', 'X']).ok_or("expected a width and height such as 1280x960")?;
     View { size, ..View::default() }.validate().map_err(|error| error.to_string())?;
     Ok(size)
+}
+
+fn stops(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|stops: &f32| stops.abs() <= 64.0).ok_or("expected a number from -64 to 64")
+}
+
+fn noise(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|noise| (0.0..=1.0).contains(noise)).ok_or("expected a number from 0 to 1, such as 0.01")
 }
 
 fn region(text: &str) -> Result<Region, String> {

@@ -4,6 +4,7 @@
 use super::claims::{Claimant, Claims};
 use super::destination::Origin;
 use super::failure::report;
+use super::folders::Inputs;
 use super::job::Job;
 use super::load::is_standard_stream;
 use super::naming::{OutputRequest, aliases};
@@ -28,7 +29,7 @@ impl Ticket {
 
 /// Claims every scene's inputs and outputs. One that cannot be rendered is reported, and gets `None`.
 pub fn plan(
-    scenes: &[PathBuf],
+    inputs @ Inputs { scenes, .. }: &Inputs,
     claims: &mut Claims,
     read: impl Fn(&Path, &mut Claims) -> Result<(Job, OutputRequest)>,
 ) -> Vec<Option<Ticket>> {
@@ -45,7 +46,7 @@ pub fn plan(
         .iter()
         .zip(&entries)
         .filter(|(_, entry)| entry.as_ref().is_none_or(|entry| is_default(&entry.1)));
-    let aliases = aliases(unnamed.map(|(scene, _)| scene.as_path()));
+    let aliases = aliases(unnamed.map(|(scene, _)| (inputs.branch(scene), scene.as_path())));
 
     // Names that cannot change come first, then those that need not, and then the rest.
     for entry in &mut entries {

@@ -70,7 +70,9 @@ struct Terminal {
 
 impl BenchHost for Terminal {
     fn load(&mut self, path: &Path) -> Result<Scene> {
-        let parsed = open(path, &Reading::default())?.at(0.0)?;
+        let mut staging = octaray::Staging::default();
+        staging.integrator = Some(octaray::Integrator::RayTracer);
+        let parsed = open(path, &Reading::default(), staging)?.at(0.0)?;
         report_warnings(&parsed.warnings, &Reading::default()).map(|()| parsed.scene)
     }
 
@@ -150,7 +152,7 @@ impl Bench {
         self.compare.as_deref().into_iter().chain(named).for_each(|path| claims.read(path));
         for subject in subjects {
             if let Subject::File(path) = subject {
-                Job::open(path, &Settings::default(), Backend::default(), &mut claims)?.survey(&mut claims);
+                Job::open(path, (&Settings::default(), Default::default()), Backend::default(), &mut claims)?.survey(&mut claims);
             }
         }
         Ok(claims)

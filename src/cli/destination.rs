@@ -70,6 +70,10 @@ impl Destination {
         destination.check_reach(&destination.path).map(|()| destination)
     }
 
+    pub fn within(self, folder: &Path) -> Self {
+        Self { path: folder.join(self.path), ..self }
+    }
+
     /// Refuses one of its files if a scene named it and may not write there.
     pub fn check_reach(&self, path: &Path) -> Result<()> {
         match &self.origin {

@@ -1,12 +1,12 @@
 //! A scene that has been read, with the flags that say what to make of it.
 
-use super::arguments::{Reading, Settings};
+use super::arguments::{Purpose, Reading, Settings};
 use super::claims::Claims;
 use super::failure::Usage;
 use super::load::{open, report_warnings};
 use anyhow::Result;
 use octaray::part::{Header, Sequence};
-use octaray::{Animation, Backend, Diagnostic, RayCounts, Region, SAMPLE_REVISION, Script, Share};
+use octaray::{Animation, Backend, Diagnostic, Format, RayCounts, Region, SAMPLE_REVISION, Script, Share};
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,6 @@ pub struct Job {
     /// The frames that are wanted.
     pub frames: RangeInclusive<u32>,
     pub primitives: u64,
-    pub lights: usize,
     /// What the scene's `output` line names, and that line.
     pub output: Option<(PathBuf, Diagnostic)>,
     reading: Reading,
@@ -44,15 +43,18 @@ pub struct JobStats {
 
 impl Job {
     /// Reads the scene's beginning. The files that it names are claimed even if it fails.
-    pub fn open(path: &Path, settings: &Settings, backend: Backend, claims: &mut Claims) -> Result<Self> {
+    pub fn open(path: &Path, (settings, purpose): (&Settings, Purpose), backend: Backend, claims: &mut Claims) -> Result<Self> {
         claims.read_scene(path);
-        let mut script = open(path, &settings.reading)?;
+        let mut staging = settings.overrides.inform(settings.stage.staging(claims)?);
+        (staging.circles, staging.plays) = (settings.turntable.is_some(), purpose.is_movie);
+        staging.is_refined |= purpose.is_timed;
+        let mut script = open(path, &settings.reading, staging)?;
         let parsed = script.at(0.0);
         script.files().for_each(|file| claims.read(file));
         let mut parsed = parsed?;
-        let (primitives, lights) = (parsed.scene.primitive_count(), parsed.scene.lights.len());
+        let primitives = parsed.scene.primitive_count();
         let output = parsed.output.take();
-        let (mut animation, overrides) = (Animation::new(script, parsed, backend), settings.overrides);
+        let (mut animation, overrides) = (Animation::new(script, parsed, backend), settings.overrides.clone());
         animation.adjust(move |view| overrides.apply(view));
         if let Some(frames) = settings.turntable {
             animation.turntable(frames);
@@ -64,16 +66,16 @@ impl Job {
         let (frames, crop) = (*wanted.start()..=last.min(*wanted.end()), settings.crop);
         crop.map_or(Ok(()), |crop| crop.check_crop_of(animation.view().size))
             .map_err(|error| Usage(error.0))?;
+        animation.view().validate().map_err(|error| Usage(error.0))?;
         log::debug!("{primitives} primitives, {:?}", animation.view());
         Ok(Self {
-            settings: format!("{overrides:?} {crop:?} {frames:?} {:?}", settings.turntable),
+            settings: format!("{:?} {crop:?} {frames:?} {:?}", settings.overrides, settings.turntable),
             reading: settings.reading.clone(),
             animation,
             backend,
             crop,
             frames,
             primitives,
-            lights,
             output,
             surveyed: None,
             sources: OnceCell::new(),
@@ -126,6 +128,16 @@ impl Job {
             transparent: self.animation.view().transparent,
             sequence,
         }
+    }
+
+    /// Finds what would stop its pictures from being written in this format, before the work is done.
+    pub fn check_format(&self, format: Format, is_sharded: bool) -> Result<()> {
+        let (view, is_animation) = (self.animation.view(), self.sequence().is_animation);
+        if !view.layers.is_empty() && (format != Format::Exr && !is_sharded || is_sharded && is_animation) {
+            return Err(Usage("several passes need an EXR file, and cannot be shared out by frames".into()).into());
+        }
+        // A still's shards are denoised when they are merged.
+        Ok(if is_sharded && !is_animation { Ok(()) } else { view.check_denoiser() }?)
     }
 
     pub fn is_blurred(&self) -> bool {

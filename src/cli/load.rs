@@ -5,22 +5,22 @@ use super::failure::{Reported, Usage};
 use super::memory;
 use super::messages::{mention, say};
 use anyhow::Result;
-use octaray::{Diagnostic, Script, Severity, Source};
+use octaray::{Diagnostic, Script, Severity, Source, Staging};
 use std::path::Path;
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub fn open(path: &Path, reading: &Reading) -> Result<Script> {
+pub fn open(path: &Path, reading: &Reading, staging: Staging) -> Result<Script> {
     memory::blame(path);
     let source =
         if is_standard_stream(path) { Source::read("stdin", std::io::stdin())? } else { Source::open(path)? };
-    script(source, reading)
+    script(source, reading, staging)
 }
 
-pub fn script(source: Source, reading: &Reading) -> Result<Script> {
-    let mut script = Script::new(source);
+pub fn script(source: Source, reading: &Reading, staging: Staging) -> Result<Script> {
+    let mut script = Script::with_staging(source, staging);
     reading.definitions.iter().try_for_each(|(name, value)| script.define(name, *value)).map_err(Usage)?;
     Ok(script)
 }

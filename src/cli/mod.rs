@@ -9,6 +9,7 @@ mod cluster;
 mod destination;
 mod diff;
 mod failure;
+mod folders;
 mod generate;
 mod grammar;
 #[cfg(target_os = "linux")]
@@ -25,6 +26,7 @@ mod progressive;
 mod render;
 mod sequence;
 mod sink;
+mod stage;
 mod state;
 mod summary;
 mod temporary;

@@ -63,10 +63,10 @@ impl OutputRequest {
 }
 
 /// For each scene that shares its name with another, a longer one that tells them apart:
-/// `a/scene.txt` and `b/scene.txt` get `a-scene` and `b-scene`.
-pub fn aliases<'a>(scenes: impl Iterator<Item = &'a Path>) -> HashMap<&'a Path, OsString> {
+/// `a/scene.txt` and `b/scene.txt` get `a-scene` and `b-scene`. Each comes after the folder that its picture goes in.
+pub fn aliases<'a>(scenes: impl Iterator<Item = (&'a Path, &'a Path)>) -> HashMap<&'a Path, OsString> {
     let mut namesakes: HashMap<_, Vec<&Path>> = HashMap::new();
-    scenes.for_each(|scene| namesakes.entry(scene.file_stem()).or_default().push(scene));
+    scenes.for_each(|(branch, scene)| namesakes.entry((branch, scene.file_stem())).or_default().push(scene));
     namesakes.into_values().filter(|scenes| scenes.len() > 1).flat_map(tell_apart).collect()
 }
 

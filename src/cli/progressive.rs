@@ -41,7 +41,7 @@ pub trait Earlier {
 /// A whole render needs only their sum.
 impl Earlier for Blur {
     fn add(&mut self, exposure: &Exposure) -> io::Result<()> {
-        Blur::add(self, &exposure.linear_image());
+        Blur::add(self, &exposure.denoised_image().map_err(io::Error::other)?);
         Ok(())
     }
 
@@ -167,9 +167,9 @@ pub fn render(
         let moments = blur.count();
         // A moment that has barely begun would only darken the others.
         if moments > 0 && exposure.samples() > 0 {
-            Blur::add(&mut blur, &exposure.linear_image());
+            Blur::add(&mut blur, &exposure.denoised_image()?);
         }
-        let image = exposure.finish(blur.finish().unwrap_or_else(|| exposure.linear_image()), linear);
+        let image = exposure.finish(blur.finish().map_or_else(|| exposure.denoised_image(), Ok)?, linear);
         (stats.samples, stats.busy) = (exposure.samples(), start.elapsed());
         let write = |path: &Path| write_to(path, |stream| image.encode(destination.format, stream));
         if outcome.is_ok() {

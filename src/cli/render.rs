@@ -6,14 +6,17 @@ use super::claims::Claims;
 use super::cluster::render_shard;
 use super::destination::Destination;
 use super::failure::{Reported, Usage, each_scene};
+use super::folders::Inputs;
 use super::job::{Job, JobStats};
+use super::load::is_standard_stream;
 use super::memory;
 use super::messages::{ProgressBar, mention};
 use super::naming::OutputRequest;
 use super::progressive::{self, TimeBudget};
 use super::sequence::SequenceOutput;
+use super::sink::cannot_write;
 use super::summary::Summary;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use octaray::part::Sequence;
 use octaray::{Animation, Backend, Format, Options, Png, PngRendering, RayCounts, Rendering, Share};
 use std::path::{Path, PathBuf};
@@ -21,7 +24,7 @@ use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Render {
-    /// Scene files or meshes; - is standard input
+    /// Scene files, models, or folders of models; - is standard input
     #[arg(required = true, value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// The image or movie to write, - for standard output, or a folder [default: the scene's `output`, else its name with .png]
@@ -52,30 +55,29 @@ fn share(text: &str) -> Result<Share, &'static str> {
 
 impl Render {
     pub fn run(&self, backend: Backend) -> Result<()> {
-        let is_folder = self.output.as_deref().is_some_and(Path::is_dir);
-        if self.scenes.len() > 1 && self.output.is_some() && (!is_folder || self.shard.is_some()) {
-            return Err(Usage("with several scenes, -o must name a folder that exists".into()).into());
-        }
+        let inputs = Inputs::find(&self.scenes)?;
+        self.prepare_folders(&inputs)?;
         if self.json && self.output.as_deref() == Some(Path::new("-")) {
             return Err(Usage("--json and `-o -` cannot share standard output".into()).into());
         }
+        let purpose = self.settings.purpose(self.output.as_deref(), self.time.is_some());
         let (mut claims, open) = (Claims::default(), |scene: &Path, claims: &mut Claims| {
-            Job::open(scene, &self.settings, backend, claims)
+            Job::open(scene, (&self.settings, purpose), backend, claims)
         });
-        let tickets = match &self.scenes[..] {
+        let tickets = match &inputs.scenes[..] {
             [scene] => vec![Some(Ticket::new(scene))],
-            scenes => batch::plan(scenes, &mut claims, |scene, claims| {
+            _ => batch::plan(&inputs, &mut claims, |scene, claims| {
                 let job = open(scene, claims)?;
-                self.output_request(scene, &job).map(|request| (job, request))
+                self.output_request(scene, inputs.branch(scene), &job).map(|request| (job, request))
             }),
         };
         let mut tickets = tickets.into_iter();
-        each_scene(&self.scenes, |scene| {
+        each_scene(&inputs.scenes, |scene| {
             log::info!("reading {}", scene.display());
             memory::blame(scene);
             let (start, ticket) = (Instant::now(), tickets.next().flatten().ok_or(Reported)?);
             let mut job = ticket.job.map_or_else(|| open(scene, &mut claims), Ok)?;
-            let mut request = self.output_request(scene, &job)?;
+            let mut request = self.output_request(scene, inputs.branch(scene), &job)?;
             if let Some(alias) = ticket.alias {
                 request.destination.path = request.destination.with_stem(&alias);
                 let name = alias.display();
@@ -86,6 +88,7 @@ impl Render {
             }
             let destination = request.grant(&mut job, &ticket.owner, &mut claims)?;
             request.sequence.check(&destination, self.shard.is_none() && job.animation.view().transparent)?;
+            job.check_format(destination.format, self.shard.is_some())?;
             let summary = self.render(&mut job, &destination, &mut claims, start)?;
             if self.json {
                 return summary.print_json(&job, &destination);
@@ -95,7 +98,24 @@ impl Render {
         })
     }
 
-    fn output_request(&self, scene: &Path, job: &Job) -> Result<OutputRequest> {
+    /// Makes the tree that the pictures of a folder's models go in.
+    fn prepare_folders(&self, inputs: &Inputs) -> Result<()> {
+        let output = self.output.as_deref();
+        if inputs.has_folders() {
+            if self.shard.is_some() || output.is_some_and(|path| !path.is_dir() && (is_standard_stream(path) || Format::of(path).is_ok())) {
+                return Err(Usage("with a folder of models, -o must name a folder".into()).into());
+            }
+            for folder in inputs.scenes.iter().map(|scene| output.unwrap_or(".".as_ref()).join(inputs.branch(scene))) {
+                std::fs::create_dir_all(&folder).with_context(|| cannot_write(&folder))?;
+            }
+        } else if inputs.scenes.len() > 1 && output.is_some_and(|path| !path.is_dir() || self.shard.is_some()) {
+            return Err(Usage("with several scenes, -o must name a folder that exists".into()).into());
+        }
+        Ok(())
+    }
+
+    /// `branch` is where the picture goes within a folder.
+    fn output_request(&self, scene: &Path, branch: &Path, job: &Job) -> Result<OutputRequest> {
         if self.time.is_some() && (job.sequence().is_animation || job.is_blurred()) {
             return Err(
                 Usage("--time is for a still with no motion blur; give an animation --spp".into()).into()
@@ -103,12 +123,9 @@ impl Render {
         }
         let format = self.settings.format;
         let destination = match self.output.as_deref() {
-            None => Destination::named_by(scene, job.output.as_ref(), format)?,
+            None => Destination::named_by(scene, job.output.as_ref(), format)?.within(branch),
             Some(path) if self.shard.is_some() => Destination::given(path, format.or(Some(Format::Png)))?,
-            Some(folder) if folder.is_dir() => {
-                let named = Destination::named_by(scene, None, format)?;
-                Destination { path: folder.join(named.path), ..named }
-            }
+            Some(folder) if folder.is_dir() => Destination::named_by(scene, None, format)?.within(&folder.join(branch)),
             Some(path) => Destination::given(path, format)?,
         };
         Ok(OutputRequest {

@@ -7,6 +7,7 @@ use super::interrupt;
 use super::load::{is_standard_stream, report_warnings, script};
 use super::messages::say;
 use super::sink::{print, write_to};
+use super::stage::Stage;
 use anyhow::Result;
 use octaray::viewer::{self, ViewerHost};
 use octaray::{Backend, Format, Image, Parsed, Scene, Script, Source};
@@ -21,6 +22,8 @@ pub struct Viewer {
     reading: Reading,
     #[command(flatten)]
     overrides: Overrides,
+    #[command(flatten)]
+    stage: Stage,
 }
 
 impl Viewer {
@@ -34,11 +37,12 @@ impl Viewer {
 
 impl ViewerHost for Viewer {
     fn script(&mut self, source: Source) -> Result<Script> {
-        script(source, &self.reading)
+        script(source, &self.reading, self.overrides.inform(self.stage.staging(&mut Claims::default())?))
     }
 
     fn accept(&mut self, Parsed { mut scene, warnings, .. }: Parsed) -> Result<Scene> {
         self.overrides.apply(&mut scene.view);
+        scene.view.check_denoiser()?;
         report_warnings(&warnings, &self.reading).map(|()| scene)
     }
 

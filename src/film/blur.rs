@@ -39,12 +39,8 @@ impl Blur {
         let (size, mut sums) = self.sum?;
         sums.iter_mut().for_each(|sum| *sum /= self.count as f32);
         let (total, metered) = self.adaptation;
-        Some(Image {
-            size,
-            pixels: Pixels::Floats(sums),
-            adaptation: (metered > 0).then(|| total / metered as f32),
-            greys: None,
-        })
+        let adaptation = (metered > 0).then(|| total / metered as f32);
+        Some(Image { adaptation, ..Image::of(size, Pixels::Floats(sums)) })
     }
 
     /// Stores it as little-endian words: the count, the width, the height, the sum and the count of

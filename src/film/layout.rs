@@ -1,8 +1,9 @@
 //! How an image is cut into tiles, and a pixel's samples into passes. Both depend on the view alone,
 //! so the sums are the same however the work is then divided.
 
+use crate::denoise::FILTER_REACH;
 use crate::image::Region;
-use crate::scene::{Integrator, Pass, View};
+use crate::scene::{Denoiser, Integrator, Pass, View};
 use octaray_core::InvalidScene;
 use octaray_core::simd::ROW_WIDTH;
 
@@ -38,9 +39,22 @@ impl TileLayout {
         let crop = crop.unwrap_or(whole);
         crop.check_crop_of(view.size)?;
         // Samples fill the batches when there are many, and small tiles share out more evenly.
-        let side =
-            if view.samples_taken() >= 16 && !rounds_each_sample(view) { 8 } else { LARGEST_SIDE as u32 };
-        Ok(Self { side, region: if !linear && view.develops_as_a_whole() { whole } else { crop }, crop })
+        let side = match view.samples_taken() {
+            samples if samples < 16 || rounds_each_sample(view) => LARGEST_SIDE as u32,
+            // These stop after few samples, which a wider tile has in fuller batches.
+            _ if view.denoiser() == Denoiser::Filter => std::env::var("SIDE").map_or(16,|s|s.parse().unwrap()),
+            _ => 8,
+        };
+        let region = match view.denoiser() {
+            _ if !linear && view.develops_as_a_whole() => whole,
+            Denoiser::Off => crop,
+            Denoiser::Filter => {
+                let corner = crop.corner.map(|first| first.saturating_sub(FILTER_REACH as u32));
+                whole.overlap(Region { corner, size: [0, 1].map(|axis| crop.end(axis) + FILTER_REACH as u32 - corner[axis]) })
+            }
+            Denoiser::OpenImageDenoise => whole,
+        };
+        Ok(Self { side, region, crop })
     }
 
     /// The crop, within the region.
@@ -73,7 +87,7 @@ impl TileLayout {
 impl View {
     /// Whether one pixel's byte depends on the others.
     fn develops_as_a_whole(&self) -> bool {
-        self.pass == Pass::Depth || (self.pass == Pass::Colour && self.tone_map.is_some())
+        self.pass == Pass::Depth || self.is_metered()
     }
 }
 

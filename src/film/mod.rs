@@ -10,7 +10,9 @@ mod png_canvas;
 mod stored;
 mod sums;
 mod tile;
+mod tile_sums;
 mod tone;
+mod tone_curves;
 mod words;
 
 pub use blur::Blur;

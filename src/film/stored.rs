@@ -1,8 +1,9 @@
 //! A film's saved form. `docs/formats.md` describes it.
 
 use super::layout::TileLayout;
-use super::sums::{Film, TileSums, lock};
+use super::sums::{Film, lock};
 use super::tile::BlockSums;
+use super::tile_sums::TileSums;
 use super::words::{read_words, write_words};
 use crate::image::Region;
 use crate::scene::View;
@@ -44,7 +45,7 @@ impl Film {
             let place = place.ok_or_else(|| io::Error::other("it holds tiles of another render"))?;
             let mut sums = vec![Zeroable::zeroed(); length / floats * blocks];
             read_words(cast_slice_mut(&mut sums), stream)?;
-            *lock(&self.tiles[place]) = TileSums { index, samples, sums };
+            *lock(&self.tiles[place]) = TileSums::new(index, samples, sums, (&self.view, &self.layout));
         }
         Ok(())
     }

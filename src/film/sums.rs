@@ -4,9 +4,10 @@ use super::canvas::Canvas;
 use super::channels::Channels;
 use super::layout::TileLayout;
 use super::tile::BlockSums;
+use super::tile_sums::TileSums;
+use crate::denoise::{Guides, OpenImageDenoise, filter};
 use crate::image::{Image, Region};
-use crate::scene::{Pass, View};
-use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use crate::scene::{Denoiser, Pass, View};
 use octaray_core::{Backend, InvalidScene, require};
 use rayon::prelude::*;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -23,15 +24,6 @@ pub struct Share {
 impl Share {
     /// All of the work.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
-}
-
-#[derive(Default)]
-pub(super) struct TileSums {
-    /// Its number in the layout.
-    pub index: usize,
-    pub samples: u32,
-    /// Plane after plane. Empty while they are all zero.
-    pub sums: Vec<BlockSums>,
 }
 
 /// The sums of the samples that an [`Exposure`](crate::Exposure) has taken, in channels that are
@@ -55,7 +47,7 @@ impl Film {
         channels: &Channels,
     ) -> Result<Self, InvalidScene> {
         require!(share.index < share.count, "a share's number must be below the number of shares");
-        channels.validate()?;
+        let channels = channels.with_those_of(view)?;
         let layout = TileLayout::new(view, crop, false)?;
         // Roberts's R2 sequence spreads a share evenly over the image.
         let is_ours = |&index: &usize| {
@@ -65,91 +57,90 @@ impl Film {
         };
         let tiles = (0..layout.count())
             .filter(is_ours)
-            .map(|index| Mutex::new(TileSums { index, ..TileSums::default() }));
-        Ok(Self { view: view.clone(), layout, channels: channels.clone(), tiles: tiles.collect() })
+            .map(|index| Mutex::new(TileSums::new(index, 0, Vec::new(), (view, &layout))));
+        Ok(Self { view: view.clone(), layout, channels, tiles: tiles.collect() })
     }
 
-    /// The samples that every pixel of this share has had.
+    /// The samples that every pixel of this share has had, unless it is clean enough already.
     pub fn samples(&self) -> u32 {
-        self.tiles.iter().map(|tile| lock(tile).samples).min().unwrap_or(self.view.samples_taken())
+        self.tiles.iter().map(lock).filter(|tile| !tile.is_clean).map(|tile| tile.samples).min().unwrap_or(self.view.samples_taken())
     }
 
     /// A channel's mean in each pixel, as linear floats. `None` if the film does not have it.
     pub fn mean(&self, pass: Pass) -> Option<Image> {
-        Some(self.mean_of(self.channels.number_of(pass, &self.view)?, pass).cropped(self.layout.wanted()))
+        Some(self.mean_of(self.channels.number_of(pass, &self.view)?, pass, self.view.transparent).cropped(self.layout.wanted()))
     }
 
-    /// An estimate of the variance of that mean, which takes the samples to be independent. Evenly
-    /// spread ones do better than that. It is zero until a pixel has two, and `None` unless
-    /// [`Channels::variance`] was set and the pass is an average.
-    pub fn variance(&self, pass: Pass) -> Option<Image> {
-        let channel = self
-            .channels
-            .number_of(pass, &self.view)
-            .filter(|_| self.channels.variance && pass.is_averaged())?;
-        let image = self.paint(false, |canvas, corner, tile| {
-            let (count, mut spread) =
-                (tile.samples as f32, self.plane(tile, self.channels.count() + channel).to_vec());
-            let sums: &[f32] = cast_slice(self.plane(tile, channel));
-            for (square, sum) in cast_slice_mut::<_, f32>(&mut spread).iter_mut().zip(sums) {
-                *square = (*square - sum * sum / count).max(0.0) / (count - 1.0).max(1.0);
+    /// An estimate of the variance of the view's own mean, from how its passes differ. It is zero until a
+    /// pixel has had two, and `None` unless the film keeps it and the pass is an average.
+    pub fn variance(&self) -> Option<Image> {
+        (self.channels.variance && self.view.pass.is_averaged()).then(|| self.spread(false).cropped(self.layout.wanted()))
+    }
+
+    fn spread(&self, has_alpha: bool) -> Image {
+        self.paint(has_alpha, |tile| (self.channels.count(), tile.spread_divisor()))
+    }
+
+    /// The view's own pass, over all the pixels that [`Film::finish`] needs, and after `denoiser`.
+    pub(crate) fn uncropped(&self, denoiser: Denoiser) -> Result<Image, InvalidScene> {
+        let has_alpha = self.view.transparent || self.view.is_metered();
+        let mut image = self.mean_of(0, self.view.pass, has_alpha);
+        let guide = |pass| Some(self.mean_of(self.channels.number_of(pass, &self.view)?, pass, false));
+        let guides = || guide(Pass::Albedo).zip(guide(Pass::Normal)).map(|(albedo, normal)| Guides { albedo, normal });
+        match denoiser {
+            Denoiser::Off => {}
+            Denoiser::Filter => {
+                let guides = guides().filter(|_| self.channels.variance);
+                image = guides.map(|guides| filter(&image, &self.spread(has_alpha), &guides)).unwrap_or(image);
             }
-            canvas.paint(Backend::PORTABLE, corner, &spread, tile.samples);
-        });
-        Some(image.cropped(self.layout.wanted()))
+            Denoiser::OpenImageDenoise => OpenImageDenoise::load()?.run(&mut image, guides().as_ref(), self.view.transparent)?,
+        }
+        Ok(image.metered(&self.view))
     }
 
-    /// The view's own pass, over all the pixels that [`Film::finish`] needs.
-    pub(crate) fn uncropped(&self) -> Image {
-        self.mean_of(0, self.view.pass)
-    }
-
-    /// Crops a linear picture, and develops it unless it is to stay `linear`.
+    /// Crops a linear picture. Then it gets the view's layers if it is to stay `linear`, or else is developed.
     pub(crate) fn finish(&self, image: Image, linear: bool) -> Image {
-        if linear { image } else { image.develop(&self.view) }.cropped(self.layout.wanted())
+        let mut image = if linear { image } else { image.develop(&self.view) }.cropped(self.layout.wanted());
+        for &pass in self.view.layers.iter().filter(|_| linear) {
+            let names: &[&str] = match pass {
+                Pass::Depth => &["Z"],
+                Pass::Normal => &["X", "Y", "Z"],
+                Pass::Albedo => &["R", "G", "B"],
+                _ => &["V"],
+            };
+            let Some(layer) = self.mean(pass).filter(|layer| layer.size == image.size) else { continue };
+            for (axis, name) in names.iter().enumerate() {
+                image.layers.push((format!("{pass}.{name}"), layer.colours(false).map(|value| value[axis]).collect()));
+            }
+        }
+        image
     }
 
     /// The tiles that have had just this many samples: each one's place here, and in the layout.
     pub(crate) fn tiles_with(&self, samples: u32) -> Vec<(usize, usize)> {
         let tiles = self.tiles.iter().map(lock).enumerate();
-        tiles.filter(|(_, tile)| tile.samples == samples).map(|(place, tile)| (place, tile.index)).collect()
+        tiles.filter(|(_, tile)| tile.samples == samples && !tile.is_clean).map(|(place, tile)| (place, tile.index)).collect()
     }
 
-    /// Adds a tile's sums, after which it has had `samples`. No sums at all stand for zeros.
+    /// Adds a pass's sums to a tile, after which it has had `samples`. No sums at all stand for zeros.
     pub(crate) fn add(&self, place: usize, sums: &[BlockSums], samples: u32) {
         let mut tile = lock(&self.tiles[place]);
-        let length = tile.sums.len().max(sums.len());
-        tile.sums.resize(length, Zeroable::zeroed());
-        cast_slice_mut::<_, f32>(&mut tile.sums)
-            .iter_mut()
-            .zip(cast_slice::<_, f32>(sums))
-            .for_each(|(total, sum)| *total += sum);
-        tile.samples = samples;
+        tile.add(sums, samples, (self.channels.planes(), self.channels.variance), &self.layout);
+        tile.judge(&self.view, &self.layout);
     }
 
-    fn mean_of(&self, channel: usize, pass: Pass) -> Image {
-        let is_metered = channel == 0 && self.view.is_metered();
-        let image = self.paint(self.view.transparent || is_metered, |canvas, corner, tile| {
-            let samples = if pass.is_averaged() { tile.samples } else { 1 };
-            canvas.paint(Backend::PORTABLE, corner, self.plane(tile, channel), samples);
-        });
-        if is_metered { image.metered(&self.view) } else { image }
+    fn mean_of(&self, channel: usize, pass: Pass, has_alpha: bool) -> Image {
+        self.paint(has_alpha, |tile| (channel, if pass.is_averaged() { tile.samples } else { 1 }))
     }
 
-    fn plane<'a>(&self, tile: &'a TileSums, plane: usize) -> &'a [BlockSums] {
-        tile.sums.chunks(self.layout.blocks()).nth(plane).unwrap_or_default()
-    }
-
-    fn paint(
-        &self,
-        has_alpha: bool,
-        paint_tile: impl Fn(&Canvas<&mut [u8]>, [u32; 2], &TileSums) + Sync,
-    ) -> Image {
+    /// `choose` gives each tile's plane, and what it is divided by.
+    fn paint(&self, has_alpha: bool, choose: impl Fn(&TileSums) -> (usize, u32) + Sync) -> Image {
         let mut image = Canvas::blank(self.layout.region, has_alpha, true);
         let canvas = Canvas::new(&mut image, &self.layout);
         self.tiles.par_iter().with_min_len(64).for_each(|tile| {
             let tile = lock(tile);
-            paint_tile(&canvas, self.layout.corner(tile.index), &tile);
+            let (plane, divisor) = choose(&tile);
+            canvas.paint(Backend::PORTABLE, self.layout.corner(tile.index), tile.plane(plane, &self.layout), divisor);
         });
         drop(canvas);
         image

@@ -4,13 +4,11 @@ use super::channels::Channels;
 use super::layout::{TILE_PIXELS, TileLayout, rounds_each_sample};
 use crate::scene::{Pass, View};
 use bytemuck::Zeroable;
-use glam::Vec3;
 use octaray_core::math::Vector;
 use octaray_core::simd::{F32, Mask, ROW_WIDTH, Row, Simd, U32, set_bits, vectorized};
-use std::ops::Range;
 
 const PIXEL_BITS: u32 = TILE_PIXELS.ilog2();
-const COVERAGE: usize = 3;
+pub(super) const COVERAGE: usize = 3;
 
 /// Sums of red, green, blue and coverage, for a block of pixels.
 pub type BlockSums = [Row; 4];
@@ -44,12 +42,8 @@ pub struct FilmTile<'a, S: Simd> {
     blocks: usize,
     /// The steps of a cartoon that rounds each sample.
     steps: Option<f32>,
-    /// The present pass: its samples, and each channel's sums.
-    pass: Range<u32>,
+    /// Each channel's sums in the present pass.
     pending: Vec<Vec<[F32<S>; 4]>>,
-    /// For the variance, each sample's own total, by channel, sample and pixel. A sample's light comes
-    /// in many parts, and only their sum can be squared.
-    totals: Vec<Vec3>,
     /// All the passes' planes.
     sums: Vec<BlockSums>,
 }
@@ -63,13 +57,11 @@ impl<'a, S: Simd> FilmTile<'a, S> {
             wants_coverage: view.transparent || (view.is_metered() && !has_sky),
             blocks: layout.blocks(),
             steps: levels.map(|levels| levels as f32 - 1.0),
-            pass: 0..0,
             pending: vec![
                 vec![[F32::default(); 4]; layout.blocks() * ROW_WIDTH / S::LANES];
                 channels.count()
             ],
-            totals: Vec::new(),
-            sums: vec![Zeroable::zeroed(); channels.planes() * layout.blocks()],
+            sums: vec![Zeroable::zeroed(); channels.count() * layout.blocks()],
         }
     }
 
@@ -78,24 +70,10 @@ impl<'a, S: Simd> FilmTile<'a, S> {
         &self.sums
     }
 
-    pub fn begin_pass(&mut self, samples: Range<u32>) {
-        let totals = self.channels.count() * samples.len() * self.blocks * ROW_WIDTH;
-        self.totals.clear();
-        self.totals.resize(if self.channels.variance { totals } else { 0 }, Vec3::ZERO);
-        self.pass = samples;
-    }
-
     /// Adds part of some samples' values to a channel.
     #[inline(always)]
     pub fn add(&mut self, channel: usize, samples: SampleIds<S>, lanes: Mask<S>, value: Vector<S>) {
         accumulate(&mut self.pending[channel], samples.pixels(), lanes, 0, value.0);
-        if !self.totals.is_empty() {
-            let (pixels, indices) = (samples.pixels(), samples.indices() - self.pass.start);
-            for lane in set_bits(lanes.bits()) {
-                let sample = channel * self.pass.len() + indices[lane] as usize;
-                self.totals[sample * self.blocks * ROW_WIDTH + pixels[lane] as usize] += value.lane(lane);
-            }
-        }
     }
 
     /// Counts a share of each sample as covered by something.
@@ -106,10 +84,9 @@ impl<'a, S: Simd> FilmTile<'a, S> {
 
     /// Moves the pass into the sums, which the first pass replaces.
     pub fn end_pass(&mut self, is_first: bool) {
-        let (sums, squares) = self.sums.split_at_mut(self.channels.count() * self.blocks);
         let steps_of = |channel: usize| self.steps.filter(|_| channel == 0);
         vectorized!(S, {
-            for (channel, (sums, pending)) in sums.chunks_mut(self.blocks).zip(&mut self.pending).enumerate()
+            for (channel, (sums, pending)) in self.sums.chunks_mut(self.blocks).zip(&mut self.pending).enumerate()
             {
                 for (blocks, pending) in sums.chunks_exact_mut(S::LANES / ROW_WIDTH).zip(pending) {
                     for (component, pending) in pending.iter_mut().enumerate() {
@@ -120,19 +97,6 @@ impl<'a, S: Simd> FilmTile<'a, S> {
                             *sum = if is_first { value } else { value + *sum }.into();
                         }
                     }
-                }
-            }
-            if is_first {
-                squares.fill(Zeroable::zeroed());
-            }
-            for (index, totals) in self.totals.chunks(ROW_WIDTH).enumerate() {
-                let (channel, block) = (index / self.blocks / self.pass.len(), index % self.blocks);
-                for (component, square) in
-                    squares[channel * self.blocks + block][..COVERAGE].iter_mut().enumerate()
-                {
-                    let value =
-                        round(F32::<S::Narrow>::from_fn(|lane| totals[lane][component]), steps_of(channel));
-                    *square = value.mul_add(value, *square).into();
                 }
             }
         });

@@ -2,9 +2,12 @@
 
 use super::adaptation::adaptation_luminance;
 use super::layout::rounds_each_sample;
+use super::tone_curves::{agx, neutral};
+use crate::denoise::OpenImageDenoise;
 use crate::image::{Image, Pixels, heat, to_byte};
-use crate::scene::{Pass, ToneOperator, View};
+use crate::scene::{Curve, Denoiser, Pass, ToneOperator, View};
 use glam::{Vec3, vec3};
+use octaray_core::InvalidScene;
 use rayon::prelude::*;
 
 const PIXELS_PER_TASK: usize = 1 << 14;
@@ -15,15 +18,24 @@ const HOTTEST_COST: f32 = 64.0;
 
 impl View {
     pub(crate) fn is_metered(&self) -> bool {
-        self.pass == Pass::Colour && self.tone_map.is_some()
+        self.pass == Pass::Colour && matches!(self.tone_map, Some((ToneOperator::Ward | ToneOperator::Reinhard, _)))
+    }
+
+    /// Whether its picture is made from more than the sums of its own samples.
+    pub(crate) fn needs_film(&self) -> bool {
+        self.denoiser() != Denoiser::Off || self.noise_target().is_some() || !self.layers.is_empty()
+    }
+
+    /// Fails if its denoiser is not installed, with a message that says how to get it.
+    pub fn check_denoiser(&self) -> Result<(), InvalidScene> {
+        if self.denoiser() == Denoiser::OpenImageDenoise { OpenImageDenoise::load().map(drop) } else { Ok(()) }
     }
 
     /// Whether developing would only turn each value into its byte.
     pub(crate) fn needs_no_developing(&self) -> bool {
         let has_late_cartoon = self.cartoon.is_some() && !rounds_each_sample(self);
         self.pass == Pass::Colour
-            && self.gamma == 1.0
-            && self.tone_map.is_none()
+            && self.has_plain_tone()
             && !self.transparent
             && !has_late_cartoon
     }
@@ -39,9 +51,9 @@ struct Gamma {
 impl Gamma {
     const SHIFT: u32 = 16;
 
-    fn new(gamma: f32) -> Self {
+    fn new(curve: Curve) -> Self {
         let thresholds =
-            std::array::from_fn(|byte| ((byte as f64 + 0.9999) / 255.0).powf(gamma.into()).max(1e-37) as f32);
+            std::array::from_fn(|byte| curve.decode((byte as f64 + 0.9999) / 255.0).max(1e-37) as f32);
         let start = |bits: u32| {
             thresholds[..255].partition_point(|&next| next <= f32::from_bits(bits << Self::SHIFT)) as u8
         };
@@ -92,7 +104,7 @@ impl Image {
                 .map(|share| share.fold(1e-30, |most, depth| depth.x.max(most)))
                 .reduce(|| 0.0, f32::max)
                 .recip(),
-            (Pass::Colour, Some((operator, peak))) => {
+            (_, Some((operator, peak))) if view.is_metered() => {
                 let average = self.adaptation.or_else(|| adaptation_luminance(&floats, channels, self.size));
                 let average = average.unwrap_or(1.0) * peak;
                 peak * match operator {
@@ -100,16 +112,20 @@ impl Image {
                         ((1.219 + (DISPLAY / 2.0).powf(0.4)) / (1.219 + average.powf(0.4))).powf(2.5)
                             / DISPLAY
                     }
-                    ToneOperator::Reinhard => 0.18 / average,
+                    _ => 0.18 / average,
                 }
             }
             _ => 1.0,
         };
+        let exposure = scale * view.exposure.exp2();
         let shown = |value: Vec3| match view.pass {
-            Pass::Colour if matches!(view.tone_map, Some((ToneOperator::Reinhard, _))) => {
-                value * scale / (value * scale + 1.0)
-            }
-            Pass::Colour | Pass::Albedo => value * scale,
+            Pass::Colour => match view.tone_map {
+                Some((ToneOperator::Reinhard, _)) => value * exposure / (value * exposure + 1.0),
+                Some((ToneOperator::Neutral, _)) => neutral(value * exposure),
+                Some((ToneOperator::Agx, _)) => agx(value * exposure),
+                _ => value * exposure,
+            },
+            Pass::Albedo => value,
             Pass::Cost => heat(value.x / HOTTEST_COST),
             _ if value == Vec3::ZERO => Vec3::ZERO,
             Pass::Depth => 1.0 - value * scale * 0.9,
@@ -122,8 +138,8 @@ impl Image {
                     + 0.2
             }
         };
-        let gamma = (view.gamma != 1.0 && matches!(view.pass, Pass::Colour | Pass::Albedo))
-            .then(|| Gamma::new(view.gamma));
+        let gamma = (view.curve() != Curve::LINEAR && matches!(view.pass, Pass::Colour | Pass::Albedo))
+            .then(|| Gamma::new(view.curve()));
         let steps = view
             .cartoon
             .filter(|_| view.pass == Pass::Colour && !rounds_each_sample(view))

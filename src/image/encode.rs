@@ -5,7 +5,8 @@ use super::format::Format;
 use super::movie::Movie;
 use super::pixels::{Image, without_alpha};
 use super::png::Png;
-use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, openexr::OpenExrEncoder, pnm};
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage};
+use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, pnm};
 use image::{ExtendedColorType as Colour, ImageEncoder};
 use std::io::{self, Cursor, Write};
 use std::path::Path;
@@ -35,18 +36,7 @@ impl Image {
             Format::Ppm => pnm::PnmEncoder::new(stream)
                 .with_subtype(pnm::PnmSubtype::Pixmap(pnm::SampleEncoding::Binary))
                 .write_image(&opaque(), width, height, Colour::Rgb8),
-            Format::Exr => {
-                // The format needs to seek.
-                let (mut file, colour) =
-                    (Cursor::new(Vec::new()), if has_alpha { Colour::Rgba32F } else { Colour::Rgb32F });
-                let encoded = OpenExrEncoder::new(&mut file).write_image(
-                    bytemuck::cast_slice(&self.to_floats()),
-                    width,
-                    height,
-                    colour,
-                );
-                encoded.and_then(|()| Ok(stream.write_all(file.get_ref())?))
-            }
+            Format::Exr => return self.encode_exr(stream),
             Format::Gif | Format::Apng | Format::Y4m | Format::Wif | Format::WifText => {
                 let mut movie = Movie::new(format, 1, 30.0, stream);
                 return movie.add(self).and_then(|()| movie.finish());
@@ -63,6 +53,19 @@ impl Image {
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let format = Format::of(path.as_ref()).map_err(io::Error::other)?;
         write_whole(path.as_ref(), |stream| self.encode(format, stream))
+    }
+
+    fn encode_exr(&self, stream: &mut dyn Write) -> io::Result<()> {
+        let (floats, channels) = (self.to_floats(), self.channels());
+        let own = ["R", "G", "B", "A"][..channels].iter().enumerate();
+        let own = own.map(|(first, &name)| (name, floats[first..].iter().copied().step_by(channels).collect()));
+        let all = own.chain(self.layers.iter().map(|(name, values)| (name.as_str(), values.clone())));
+        let all = all.map(|(name, values)| AnyChannel::new(name, FlatSamples::F32(values))).collect();
+        let (size, mut file) = ((self.size[0] as usize, self.size[1] as usize), Cursor::new(Vec::new()));
+        // The format needs to seek. Its blocks are written in order, so that the bytes are always the same.
+        let image = exr::image::Image::from_channels(size, AnyChannels::sort(all));
+        image.write().non_parallel().to_buffered(&mut file).map_err(io::Error::other)?;
+        stream.write_all(file.get_ref())
     }
 
     fn encode_float_map(&self, stream: &mut dyn Write) -> io::Result<()> {

@@ -79,6 +79,12 @@ impl FromStr for Format {
     fn from_str(extension: &str) -> Result<Self, String> {
         let found = EXTENSIONS.iter().find(|known| known.0.eq_ignore_ascii_case(extension));
         found.map(|known| known.1).ok_or_else(|| {
+            if ["mp4", "mov", "mkv", "webm", "avi", "m4v"].iter().any(|video| video.eq_ignore_ascii_case(extension)) {
+                return format!(
+                    "octaray does not encode {extension} itself; pipe it to ffmpeg, by ending the command with\n  \
+                     -o - --format y4m | ffmpeg -i - -pix_fmt yuv420p movie.{extension}"
+                );
+            }
             let known: Vec<_> = EXTENSIONS.iter().map(|known| known.0).collect();
             format!("`{extension}` is not an image format; expected one of {}", known.join(", "))
         })

@@ -47,6 +47,8 @@ pub struct Image {
     pub(crate) adaptation: Option<f32>,
     /// A grey picture's pixels in 16 bits, if its file had them. Bytes would cut a height map into terraces.
     pub(crate) greys: Option<Vec<u16>>,
+    /// More channels for an EXR file, each with its name and a value for each pixel.
+    pub(crate) layers: Vec<(String, Vec<f32>)>,
 }
 
 impl std::fmt::Debug for Image {
@@ -65,7 +67,7 @@ impl Image {
     }
 
     pub(crate) fn of(size: [u32; 2], pixels: Pixels) -> Self {
-        Self { size, pixels, adaptation: None, greys: None }
+        Self { size, pixels, adaptation: None, greys: None, layers: Vec::new() }
     }
 
     /// The width and height.

@@ -26,11 +26,12 @@ fn importer(path: &Path) -> Option<Importer> {
     IMPORTERS.iter().find(|known| extension.eq_ignore_ascii_case(known.0)).map(|known| known.1)
 }
 
-pub fn is_model(path: &Path) -> bool {
-    importer(path).is_some()
-}
-
 impl Model {
+    /// Whether a file's name is that of a format which can be read.
+    pub fn is_named_by(path: &Path) -> bool {
+        importer(path).is_some()
+    }
+
     /// Reads a model in the format that its name says, with the materials and textures that it names.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         Self::read(&Source::open(path)?, &mut Files::default())

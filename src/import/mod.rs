@@ -16,15 +16,14 @@ mod point_cloud;
 mod polygons;
 mod pose;
 mod rig;
-mod showcase;
 mod stl;
+mod studio;
 mod tangents;
 mod three_mf;
 mod variants;
 
 pub use fittings::{LightKind, ModelCamera, ModelLight, Outlook};
-pub use importers::is_model;
 pub use model::{Model, ModelPart, Node};
 pub use obj::take_reference;
 pub use polygons::Polygons;
-pub use showcase::showcase;
+pub use studio::{Staging, Studio, UpAxis};

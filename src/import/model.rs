@@ -73,9 +73,11 @@ pub struct Model {
     omissions: Vec<Omission>,
     /// Those of files that other models may name too.
     pub(super) shared_omissions: Vec<Arc<[Omission]>>,
-    /// What the format's users expect: which way is up, and whether colours are linear.
+    /// What the format's users expect: which way is up, and whether colours of vertices, and those of
+    /// materials, are linear and not sRGB.
     pub(super) is_z_up: bool,
-    pub(super) is_linear: bool,
+    pub(super) has_linear_vertices: bool,
+    pub(super) has_linear_materials: bool,
 }
 
 impl Submesh {

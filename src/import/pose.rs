@@ -12,12 +12,14 @@ use std::collections::HashMap;
 /// Names that a message lists.
 const MOST_LISTED: usize = 12;
 
-fn position<'a>(
+/// The place of the thing with this name, or else with this number.
+pub(super) fn position<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     name: &str,
     what: &str,
 ) -> Result<usize, InvalidScene> {
-    names.clone().position(|known| known == name).ok_or_else(|| {
+    let numbered = || name.parse().ok().filter(|&number| number < names.clone().count());
+    names.clone().position(|known| known == name).or_else(numbered).ok_or_else(|| {
         let known: Vec<_> =
             names.take(MOST_LISTED).map(|known| format!("`{}`", quote(known.as_bytes()))).collect();
         let known = if known.is_empty() { "none".into() } else { known.join(", ") };
@@ -39,10 +41,7 @@ impl Model {
         require!(seconds.is_finite(), "a pose's time must be finite");
         let rig = self.rig.clone();
         let names = rig.clips.iter().map(|clip| clip.name.as_str());
-        let numbered = |name: &str| name.parse().ok().filter(|&number| number < rig.clips.len());
-        let index = clip.map_or(Ok(0), |name| {
-            position(names, name, "animation").or_else(|error| numbered(name).ok_or(error))
-        })?;
+        let index = clip.map_or(Ok(0), |name| position(names, name, "animation"))?;
         let Some(clip) = rig.clips.get(index) else { return Ok(()) };
         for (&node, rest) in &rig.rests {
             if let Some(node) = self.nodes.get_mut(node) {

@@ -4,7 +4,7 @@
 use super::points::ShadingPoints;
 use super::wavefront::{Wavefront, WavefrontIntegrator};
 use crate::film::FilmTile;
-use crate::scene::Pass;
+use crate::scene::{Brdf, Pass};
 use octaray_core::math::Vector;
 use octaray_core::simd::{Simd, U32, vectorized};
 
@@ -54,6 +54,9 @@ impl<S: Simd> Wavefront<'_, S> {
                 if !aov.is_averaged() {
                     lanes &= paths.samples.indices().equals(0);
                 }
+                if !lanes.any() {
+                    continue;
+                }
                 let value: Vector<S> = match aov {
                     Pass::Depth => (rays.far * accel.space.scale.recip() as f32).into(),
                     Pass::Normal => hit.shading_normal,
@@ -62,7 +65,8 @@ impl<S: Simd> Wavefront<'_, S> {
                         let shiny = material.specular + pbr.transmission + pbr.mirror;
                         let other =
                             shiny.largest().greater(0.0).select(shiny, material.ambient + material.emission);
-                        material.diffuse.largest().greater(0.0).select(material.diffuse, other)
+                        let colour = material.is(Brdf::MetallicRoughness).select(pbr.metal, material.diffuse);
+                        colour.largest().greater(0.0).select(colour, other)
                     }
                     Pass::Colour | Pass::Cost => Vector::default(),
                 };

@@ -7,6 +7,7 @@ mod classic;
 mod counts;
 mod describer;
 mod direct;
+mod escape;
 mod light_plan;
 mod mis;
 mod path;

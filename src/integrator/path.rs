@@ -51,9 +51,10 @@ impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
         wavefront.find_points();
         wavefront.record_aovs(film);
         wavefront.each_escape(
+            film,
             #[inline(always)]
-            |paths, lanes, radiance, pdf| {
-                deposit(film, paths, lanes, radiance * mis.for_bounce(paths.history.pdf, pdf));
+            |film, paths, lanes, radiance, pdf| {
+                deposit(film, paths, lanes, radiance * mis.for_bounce(paths.history.pdf, pdf), (view.clamp, FOUND));
             },
         );
         self.arrive(wavefront, lights, film);
@@ -65,6 +66,7 @@ impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
                     &wavefront.queue.paths[*packet],
                     wavefront.queue.packets()[*packet].has_hit(),
                     *radiance,
+                    (view.clamp, AIMED_AT),
                 );
             }
         });
@@ -75,10 +77,18 @@ impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
     }
 }
 
-/// Leaves out what rounding or a negative colour has made into no light at all.
+/// The depth up to which light is direct, where a path has found it and where it is aimed at from the path's end.
+const FOUND: f32 = 1.0;
+const AIMED_AT: f32 = 0.0;
+
+/// Leaves out what rounding or a negative colour has made into no light at all, and clamps indirect light.
 #[inline(always)]
-fn deposit<S: Simd>(film: &mut FilmTile<S>, paths: &PathState<S>, lanes: Mask<S>, radiance: Vector<S>) {
-    let light = radiance * paths.throughput;
+fn deposit<S: Simd>(film: &mut FilmTile<S>, paths: &PathState<S>, lanes: Mask<S>, radiance: Vector<S>, (clamp, last_direct): (Option<f32>, f32)) {
+    let mut light = radiance * paths.throughput;
+    if let Some(most) = clamp {
+        let is_cut = paths.history.depth.greater(last_direct) & light.largest().greater(most);
+        light *= is_cut.select(F32::splat(most) / light.largest(), 1.0.into());
+    }
     let light = Vector([light[0].clamp(0.0, 1e30), light[1].clamp(0.0, 1e30), light[2].clamp(0.0, 1e30)]);
     film.add(0, paths.samples, lanes & light.largest().greater(0.0), light);
 }
@@ -108,6 +118,9 @@ impl<S: Simd> PathIntegrator<S> {
                     *radiance *= mis.for_bounce(pdf, lights.pdf(rays, contested, depth));
                 }
                 *radiance += material.ambient.only(is_first & material.ambient_is_meant());
+                if view.clamp.is_some() && (*live & radiance.largest().greater(0.0)).any() {
+                    deposit(film, paths, *live, std::mem::take(radiance), (view.clamp, FOUND));
+                }
                 if film.wants_coverage {
                     film.cover(0, paths.samples, is_first, 1.0.into());
                 }
@@ -196,7 +209,7 @@ impl<S: Simd> PathIntegrator<S> {
 
     fn bounce(&self, wavefront: &mut Wavefront<S>, lights: &LightSampler) {
         // A ray that can scatter no more matters only if it finds light.
-        let culls_last = wavefront.environment.is_black() && !wavefront.world.materials.uses.glass;
+        let culls_last = !wavefront.environment.shows() && !wavefront.world.materials.uses.glass;
         let (world, view, even) = (wavefront.world, wavefront.view, wavefront.spreads_evenly());
         let packets = wavefront.queue.packets();
         wavefront.next.reserve(packets.len());

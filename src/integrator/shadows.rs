@@ -38,6 +38,14 @@ pub struct ShadowQuery<S: Simd> {
     arrived: Mask<S>,
 }
 
+impl<S: Simd> ShadowQuery<S> {
+    /// For [`ShadowRays::probe`], with rays in these `lanes`.
+    #[inline(always)]
+    pub fn begin_probe(&mut self, lanes: Mask<S>) {
+        (self.contribution, self.target, self.passes_glass) = (1.0.into(), MISS.into(), lanes);
+    }
+}
+
 impl<S: Simd> ShadowRays<S> {
     pub fn new(veils: Veils) -> Self {
         Self { packets: Vec::new(), queries: Vec::new(), count: 0, terminator: Terminator::default(), veils }
@@ -71,7 +79,13 @@ impl<S: Simd> ShadowRays<S> {
         let hits = queries.iter().map(|query| &all[query.points].hit);
         let detours = if world.has_smooth_meshes { self.terminator.soften(tracer, hits, packets) } else { 0 };
         if has_queries {
-            return detours + self.answer_queries(world, (tracer, textures), all);
+            let onward_rays = self.answer_queries(world, (tracer, textures), 1.0);
+            vectorized!(S, {
+                for query in &self.queries[..self.count] {
+                    all[query.points].radiance += query.contribution.only(query.arrived);
+                }
+            });
+            return detours + onward_rays;
         }
         tracer.occlude(packets);
         vectorized!(S, {
@@ -82,12 +96,30 @@ impl<S: Simd> ShadowRays<S> {
         detours
     }
 
-    fn answer_queries(
-        &mut self,
-        world: &World,
-        (tracer, textures): (&mut PacketTracer<S>, &TextureTable),
-        all: &mut [ShadingPoints<S>],
-    ) -> usize {
+    /// Traces rays that leave no shape, for their [`ShadowRays::loss`]. Each wall of glass passes only a share,
+    /// `through_glass`, of what it otherwise would. Returns how many more rays that took.
+    pub fn probe(&mut self, world: &World, (tracer, textures): (&mut PacketTracer<S>, &TextureTable), through_glass: f32) -> usize {
+        if world.materials.uses.glass || self.veils != Veils::ByChance {
+            return self.answer_queries(world, (tracer, textures), through_glass);
+        }
+        let packets = &mut self.packets[..self.count.next_multiple_of(bundle_packets::<S>())];
+        tracer.occlude(packets);
+        vectorized!(S, {
+            for (query, packet) in self.queries.iter_mut().zip(&*packets) {
+                query.arrived = packet.live();
+            }
+        });
+        0
+    }
+
+    /// The share of light that each of a packet's probes lost.
+    #[inline(always)]
+    pub fn loss(&self, packet: usize) -> Vector<S> {
+        let query = &self.queries[packet];
+        (-query.contribution.only(query.arrived) + 1.0).only(query.passes_glass)
+    }
+
+    fn answer_queries(&mut self, world: &World, (tracer, textures): (&mut PacketTracer<S>, &TextureTable), through_glass: f32) -> usize {
         let (packets, queries) = (
             &mut self.packets[..self.count.next_multiple_of(bundle_packets::<S>())],
             &mut self.queries[..self.count],
@@ -150,7 +182,7 @@ impl<S: Simd> ShadowRays<S> {
                             (&mut material, &mut pbr, &mut finish),
                         );
                     }
-                    let mut transmission = pbr.transmission;
+                    let mut transmission = pbr.transmission * pbr.clearness.min(1.0).mul_add(through_glass - 1.0, 1.0);
                     if materials.uses.absorption {
                         let (leaves, unit) = (
                             hit.normal.dot(packet.direction).greater(0.0),
@@ -175,9 +207,6 @@ impl<S: Simd> ShadowRays<S> {
                 if onward_rays == before {
                     break;
                 }
-            }
-            for query in &*queries {
-                all[query.points].radiance += query.contribution.only(query.arrived);
             }
             onward_rays
         })

@@ -5,7 +5,7 @@ use super::describer::Describer;
 use super::light_plan::LightPlan;
 use super::mis::Mis;
 use super::points::ShadingPoints;
-use super::queue::{PathState, RayQueue};
+use super::queue::RayQueue;
 use super::shadows::ShadowRays;
 use crate::bsdf::{MediumInterface, MediumStack};
 use crate::camera::RayGenerator;
@@ -16,8 +16,7 @@ use crate::scene::{Integrator, LightSampling, Pattern, Shading, View};
 use crate::texture::TextureTable;
 use crate::world::World;
 use octaray_core::accel::PacketTracer;
-use octaray_core::math::{FROM_CAMERA, Vector};
-use octaray_core::simd::{F32, Mask, Simd, vectorized};
+use octaray_core::simd::{Mask, Simd, vectorized};
 use std::sync::Arc;
 
 /// A sixty-fourth of one step of an 8-bit channel.
@@ -55,7 +54,7 @@ pub struct Wavefront<'a, S: Simd> {
 impl<'a, S: Simd> Wavefront<'a, S> {
     pub fn new(world: &'a World, view: &'a View) -> Self {
         let is_classic = view.integrator == Integrator::RayTracer;
-        let is_plain = is_classic && view.gamma == 1.0 && view.tone_map.is_none();
+        let is_plain = is_classic && view.has_plain_tone();
         let veils = match view.shading {
             _ if !is_classic || !world.materials.gaps.has_veils() => Veils::ByChance,
             Shading::Refraction => Veils::Drawn,
@@ -65,8 +64,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             || veils != Veils::ByChance
             || world.materials.uses.glass
             || world.lights.iter().any(|light| light.has_area());
-        let mut environment = world.environment.decoded(view.gamma);
-        environment.has_bounces = Mis::of(view).sampling == LightSampling::Multiple;
+        let environment = world.environment.for_view(view, Mis::of(view).sampling == LightSampling::Multiple);
         let brightest = world.brightest_material
             + environment.brightness()
             + world.lights.iter().map(LightRecord::brightness).sum::<f32>();
@@ -75,7 +73,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             view,
             camera: RayGenerator::new(view, &world.accel.space),
             environment,
-            textures: world.materials.textures(view.gamma),
+            textures: world.materials.textures(view.curve()),
             tracer: world.tracer(veils),
             counts: RayCounts::default(),
             queue: RayQueue::new(has_history),
@@ -86,7 +84,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             plan: LightPlan::default(),
             shadows: ShadowRays::new(veils),
             faintest_throughput: if is_plain { FAINTEST_LIGHT } else { FAINTEST_AMPLIFIED_LIGHT }
-                / brightest.max(1.0),
+                / (brightest.max(1.0) * view.exposure.exp2().max(1.0)),
         }
     }
 
@@ -210,29 +208,6 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                         (media.meet_all(&mut surfaces, &materials.media), Mask::lane(junction.lane));
                     lane.set(&mut interface.eta, whole.eta);
                     interface.beyond = MediumStack::choose(lane, whole.beyond, interface.beyond);
-                }
-            }
-        });
-    }
-
-    /// Tells `deposit` of the lanes of each packet that see the environment, of its radiance there, and
-    /// of the pdf with which it would have been sampled, where there was a choice.
-    #[inline(always)]
-    pub(super) fn each_escape(&self, mut deposit: impl FnMut(&PathState<S>, Mask<S>, Vector<S>, F32<S>)) {
-        if self.environment.is_black() {
-            return;
-        }
-        vectorized!(S, {
-            for (packet, paths) in self.queue.packets().iter().zip(&self.queue.paths) {
-                let mut escapes = packet.live() & !packet.has_hit();
-                if self.view.transparent {
-                    escapes &= !packet.source.equals(FROM_CAMERA);
-                }
-                if escapes.any() {
-                    let wants_pdf =
-                        self.queue.carries_history() && (escapes & paths.history.pdf.greater(0.0)).any();
-                    let (radiance, pdf) = self.environment.eval(packet.direction, wants_pdf);
-                    deposit(paths, escapes, radiance, pdf);
                 }
             }
         });

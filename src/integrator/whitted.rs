@@ -40,8 +40,9 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
                 wavefront.record_aovs(film);
             }
             wavefront.each_escape(
+                film,
                 #[inline(always)]
-                |paths, lanes, radiance, _| film.add(0, paths.samples, lanes, radiance * paths.throughput),
+                |film, paths, lanes, radiance, _| film.add(0, paths.samples, lanes, radiance * paths.throughput),
             );
             self.shading.begin(wavefront, depth == 0);
             if view.shading > Shading::Flat {
@@ -63,7 +64,8 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
 
 impl<S: Simd> WhittedIntegrator<S> {
     fn add_lights(&mut self, wavefront: &mut Wavefront<S>, shadowing: Shadowing) {
-        for (index, light) in wavefront.world.lights.iter().enumerate() {
+        let stand_ins = wavefront.environment.stand_ins.clone();
+        for (index, light) in wavefront.world.lights.iter().chain(&*stand_ins).enumerate() {
             let samples = if light.has_area() { wavefront.view.light_samples } else { 1 };
             self.shading.faintest = wavefront.faintest_throughput * light.brightness() / samples as f32;
             self.shading.source = light.source();

@@ -44,4 +44,8 @@ pub struct Parsed {
     pub timing: Timing,
     /// Whether anything depends on the time.
     pub moves: bool,
+    /// If the camera was framed, the middle of what it sees, which a turntable goes around.
+    pub pivot: Option<glam::DVec3>,
+    /// Whether the scene says `camera auto`, and with what angles.
+    pub(super) auto_camera: Option<Option<[f64; 2]>>,
 }

@@ -2,6 +2,7 @@
 
 mod clusters;
 mod environment;
+mod environment_map;
 mod record;
 mod sampler;
 

@@ -103,10 +103,6 @@ pub fn brdf_of(material: &Material) -> Brdf {
     }
 }
 
-fn clearness_of(material: &Material) -> f32 {
-    if material.brdf == Brdf::MetallicRoughness { material.extras().clearness } else { 0.0 }
-}
-
 impl MaterialRecord {
     pub fn new(material: &Material) -> Self {
         let Material { mut ambient, mut diffuse, mut specular, shininess, mut emission, .. } = *material;
@@ -130,7 +126,7 @@ impl MaterialRecord {
             (material.ambient_is_meant || has_ambient_texture, flag::AMBIENT_IS_MEANT),
             (has_ambient_texture, flag::AMBIENT_TEXTURE),
             (material.mirror.is_some(), flag::HAS_MIRROR),
-            (clearness_of(material) > 0.0, flag::TINTS),
+            (material.clear_share() > 0.0, flag::TINTS),
             (material.has_holes(), flag::HOLES),
         ];
         let flags: u32 = flags.into_iter().map(|(holds, bit)| bit * u32::from(holds)).sum();
@@ -160,22 +156,10 @@ impl PbrRecord {
         material.mirror.is_some() || material.transmission.is_some() || material.brdf != Brdf::Phong
     }
 
-    fn transmission_of(material: &Material) -> Vec3 {
-        match clearness_of(material) {
-            _ if material.extras().unlit => Vec3::ZERO,
-            0.0 => material.transmission.unwrap_or(Vec3::splat(f32::from(material.brdf == Brdf::Glass))),
-            clearness => Vec3::splat(clearness),
-        }
-    }
-
-    pub fn is_clear(material: &Material) -> bool {
-        Self::transmission_of(material) != Vec3::ZERO
-    }
-
     /// `media` are the world's, in order.
     pub fn new(material: &Material, media: &[Medium]) -> Self {
         let (extras, ior, transmission) =
-            (material.extras(), material.refractive_index, Self::transmission_of(material));
+            (material.extras(), material.refractive_index, material.passing_light());
         let number = |own| 1 + media.partition_point(|other| *other < own).min(media.len().max(1) - 1) as u32;
         Self {
             mirror: material.mirror.unwrap_or_default(),
@@ -202,7 +186,7 @@ impl Medium {
     /// `None` if the material is opaque, or has no inside.
     pub fn inside(material: &Material) -> Option<Self> {
         let extras = material.extras();
-        (PbrRecord::is_clear(material) && !extras.thin_walled)
+        (material.is_clear() && !extras.thin_walled)
             .then(|| Self { ior: material.refractive_index, absorption: extras.absorption.into() })
     }
 }

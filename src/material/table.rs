@@ -2,7 +2,7 @@
 
 use super::gaps::Gaps;
 use super::records::{LayerRecord, MaterialParams, MaterialRecord, Medium, PbrParams, PbrRecord, brdf_of};
-use crate::scene::{Brdf, Highlight, Material, TextureSlot};
+use crate::scene::{Brdf, Curve, Highlight, Material, TextureSlot};
 use crate::texture::{PreparedImages, TextureIds, TextureTable};
 use glam::Vec3;
 use octaray_core::Geometry;
@@ -37,7 +37,7 @@ pub struct MaterialTable {
     pbr: RecordTable<PbrRecord>,
     pub(super) layers: RecordTable<LayerRecord>,
     pub(super) texture_ids: RecordTable<TextureIds>,
-    /// For the scene's own gamma, and for the last other one that was asked for.
+    /// For the scene's own curve, and for the last other one that was asked for.
     pub(super) textures: Arc<TextureTable>,
     other_textures: Mutex<Arc<TextureTable>>,
     pub gaps: Gaps,
@@ -59,24 +59,24 @@ fn tabulate<T: bytemuck::Pod + Send>(
 }
 
 impl MaterialTable {
-    /// Each of `quad_lights` adds a material, after the others, that gives off that radiance. `gamma` is the scene's.
+    /// Each of `quad_lights` adds a material, after the others, that gives off that radiance. `curve` is the scene's.
     pub fn new(
         (materials, geometry): (&[Material], &Geometry),
         quad_lights: &[Vec3],
-        (gamma, images): (f32, &mut PreparedImages),
+        (curve, images): (Curve, &mut PreparedImages),
     ) -> Self {
         let (mut uses, mut media) =
             (MaterialFeatures { sides: !quad_lights.is_empty(), ..Default::default() }, Vec::new());
-        let (mut textures, mut texture_ids) = (TextureTable::new(gamma), Vec::new());
+        let (mut textures, mut texture_ids) = (TextureTable::new(curve), Vec::new());
         for (index, material) in materials.iter().enumerate() {
             uses.gloss |= material.specular != Vec3::ZERO;
             uses.sides |= material.two_sided;
             uses.phong_highlights |= material.highlight == Highlight::Phong;
             if PbrRecord::is_needed_for(material) {
-                (uses.pbr, uses.glass) = (true, uses.glass | PbrRecord::is_clear(material));
+                (uses.pbr, uses.glass) = (true, uses.glass | material.is_clear());
                 uses.facets |= matches!(material.brdf, Brdf::Metal | Brdf::MetallicRoughness)
                     || material.extras().thin_walled;
-                uses.tints |= PbrRecord::is_clear(material) && brdf_of(material) == Brdf::MetallicRoughness;
+                uses.tints |= material.is_clear() && brdf_of(material) == Brdf::MetallicRoughness;
                 media.extend(Medium::inside(material));
             }
             if let Some(extras) = &material.extras {
@@ -125,20 +125,20 @@ impl MaterialTable {
         }
     }
 
-    /// Its textures, for the scene's own gamma.
+    /// Its textures, for the scene's own curve.
     pub fn own_textures(&self) -> &TextureTable {
         &self.textures
     }
 
-    /// Its textures, decoded for a view with this gamma. They are made on the pool, with no lock held.
-    pub fn textures(&self, gamma: f32) -> Arc<TextureTable> {
-        if self.textures.suits(gamma) {
+    /// Its textures, decoded for a view with this curve. They are made on the pool, with no lock held.
+    pub fn textures(&self, curve: Curve) -> Arc<TextureTable> {
+        if self.textures.suits(curve) {
             return self.textures.clone();
         }
         let kept = || self.other_textures.lock().unwrap_or_else(PoisonError::into_inner);
         let mut other = kept().clone();
-        if !other.suits(gamma) {
-            other = Arc::new(self.textures.with_gamma(gamma));
+        if !other.suits(curve) {
+            other = Arc::new(self.textures.with_curve(curve));
             *kept() = other.clone();
         }
         other

@@ -1,7 +1,8 @@
 //! A whole render in one call. Tiles go straight into the image, so no sums are kept.
 
+use super::exposure::Exposure;
 use super::workers::{Progress, RenderError, TileWork};
-use crate::film::{BlockSums, Canvas, Channels, PngCanvas, TileLayout};
+use crate::film::{BlockSums, Canvas, Channels, PngCanvas, Share, TileLayout};
 use crate::image::{Image, Png, Region};
 use crate::integrator::RayCounts;
 use crate::scene::View;
@@ -49,6 +50,12 @@ impl From<Rendering> for PngRendering {
 impl World {
     /// Renders on the current `rayon` pool. The result does not depend on its number of threads.
     pub fn render(&self, view: &View, options: &Options) -> Result<Rendering, RenderError> {
+        if view.needs_film() {
+            view.check_denoiser()?;
+            let mut exposure = Exposure::new(view, options.crop, Share::WHOLE)?;
+            exposure.complete(self, options.progress)?;
+            return Ok(Rendering { image: exposure.finish(exposure.denoised_image()?, options.linear), rays: exposure.rays() });
+        }
         let layout = TileLayout::new(view, options.crop, options.linear)?;
         let as_bytes = !options.linear && view.needs_no_developing();
         let mut image = Canvas::blank(layout.region, view.transparent || view.is_metered(), !as_bytes);
@@ -64,7 +71,7 @@ impl World {
 
     /// The same picture as a PNG. A plain one is compressed as it is rendered, which saves time and memory.
     pub fn render_png(&self, view: &View, options: &Options) -> Result<PngRendering, RenderError> {
-        if options.crop.is_some() || !view.needs_no_developing() {
+        if options.crop.is_some() || !view.needs_no_developing() || view.needs_film() {
             return self.render(view, options).map(Into::into);
         }
         let layout = TileLayout::new(view, None, false)?;

@@ -4,7 +4,7 @@ use super::workers::{Progress, RenderError, TileWork};
 use crate::film::{BlockSums, Channels, Film, Share, end_of_pass};
 use crate::image::{Image, Region};
 use crate::integrator::RayCounts;
-use crate::scene::View;
+use crate::scene::{Denoiser, View};
 use crate::world::World;
 use octaray_core::InvalidScene;
 use std::io::{self, Read, Write};
@@ -37,7 +37,7 @@ impl Exposure {
         &self.film
     }
 
-    /// The samples that every pixel of this share has had.
+    /// The samples that every pixel of this share has had, unless it is clean enough already.
     pub fn samples(&self) -> u32 {
         self.film.samples()
     }
@@ -89,9 +89,15 @@ impl Exposure {
         self.finish(self.linear_image(), linear)
     }
 
-    /// The linear picture so far, of all the pixels that [`Exposure::finish`] needs.
+    /// The linear picture so far, of all the pixels that [`Exposure::finish`] needs. It has been through the
+    /// view's denoiser, unless that failed.
     pub fn linear_image(&self) -> Image {
-        self.film.uncropped()
+        self.denoised_image().or_else(|_| self.film.uncropped(Denoiser::Off)).expect("only a denoiser can fail")
+    }
+
+    /// The same, but a denoiser's failure is an error.
+    pub fn denoised_image(&self) -> Result<Image, InvalidScene> {
+        self.film.uncropped(self.film.view.denoiser())
     }
 
     /// Crops a linear picture, such as a blend of several, and develops it unless it is to stay `linear`.

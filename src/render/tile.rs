@@ -34,7 +34,7 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
             pattern: PixelPattern::new(view),
             outliner: Outliner::default(),
             camera_samples: vec![CameraSample::default(); TILE_PIXELS / S::LANES],
-            film: FilmTile::new(view, layout, channels, world.environment.has_map()),
+            film: FilmTile::new(view, layout, channels, world.environment.shows_map()),
         }
     }
 
@@ -61,7 +61,6 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
         while first < samples.end {
             (first == samples.start || goes_on()).then_some(())?;
             let end = end_of_pass(view, first);
-            self.film.begin_pass(first..end);
             self.expose(corner, first..end);
             self.film.end_pass(first == samples.start);
             first = end;
@@ -72,7 +71,7 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
     /// Tests the whole tile at once, by the rays through its corners.
     fn may_show_anything(&mut self, corner: [u32; 2]) -> bool {
         let Wavefront { environment, view, camera, queue, tracer, .. } = &mut self.wavefront;
-        let shows_environment = !environment.is_black() && !view.transparent;
+        let shows_environment = environment.shows() && (!view.transparent || environment.floor.is_some());
         if shows_environment || !camera.is_convex() || view.edges.is_some() || view.pass == Pass::Cost {
             return true;
         }

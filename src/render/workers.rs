@@ -56,7 +56,7 @@ impl Kernel for Workers<'_> {
     fn run<S: Simd>(self) -> Self::Output {
         let TileWork { world, view, layout, channels, tiles, task, finish } = self.work;
         // Decoded here, so that the threads need not each do it.
-        let _textures = world.materials.textures(view.gamma);
+        let _textures = world.materials.textures(view.curve());
         let (taken, done, cancelled) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
         let report = |share: f64| {
             if self.progress.is_some_and(|progress| progress(share / tiles as f64).is_break()) {

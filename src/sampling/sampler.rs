@@ -6,6 +6,8 @@ use octaray_core::simd::{F32, Simd, U32};
 /// What a pair of numbers is for. Pairs for different dimensions are independent.
 #[derive(Clone, Copy)]
 pub enum Dimension {
+    /// The light that falls on the floor.
+    Floor,
     Pixel,
     Lens,
     Direction,
@@ -18,6 +20,7 @@ pub enum Dimension {
 impl Dimension {
     fn key(self) -> u32 {
         let number = match self {
+            Self::Floor => u32::MAX,
             Self::Pixel => 1,
             Self::Lens => 2,
             Self::Direction => 3,

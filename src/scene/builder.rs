@@ -1,6 +1,7 @@
 //! A scene, and the calls that build and edit it.
 
-use super::light::{Background, Light};
+use super::background::Background;
+use super::light::Light;
 use super::limits;
 use super::material::Material;
 use super::view::View;

@@ -1,10 +1,8 @@
 //! Sources of light.
 
 use super::limits;
-use crate::image::Image;
 use glam::{DVec3, Vec3};
 use octaray_core::{InvalidScene, require};
-use std::sync::Arc;
 
 /// Confines a point light to a beam.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,15 +44,6 @@ pub enum Light {
         /// Its radiance.
         colour: Vec3,
     },
-}
-
-/// What a ray sees when it hits nothing. Under the path tracer it also lights the scene.
-#[derive(Clone, Debug, Default)]
-pub struct Background {
-    /// The colour, which multiplies the map if there is one.
-    pub colour: Vec3,
-    /// A map of longitude and latitude, with y up and -z in the middle.
-    pub map: Option<Arc<Image>>,
 }
 
 impl Light {

@@ -135,6 +135,24 @@ impl Material {
         amounts.into_iter().find(|&(_, amount)| amount > 0.0).map(|(keyword, _)| keyword)
     }
 
+    /// The share that is clear in glTF's model.
+    pub(crate) fn clear_share(&self) -> f32 {
+        if self.brdf == Brdf::MetallicRoughness { self.extras().clearness } else { 0.0 }
+    }
+
+    /// What passes through, before any texture or base colour.
+    pub(crate) fn passing_light(&self) -> Vec3 {
+        match self.clear_share() {
+            _ if self.extras().unlit => Vec3::ZERO,
+            0.0 => self.transmission.unwrap_or(Vec3::splat(f32::from(self.brdf == Brdf::Glass))),
+            share => Vec3::splat(share),
+        }
+    }
+
+    pub(crate) fn is_clear(&self) -> bool {
+        self.passing_light() != Vec3::ZERO
+    }
+
     /// Whether any ray may pass as if it were not there.
     pub(crate) fn has_holes(&self) -> bool {
         let extras = self.extras();

@@ -1,21 +1,30 @@
 //! The plain, editable description of a scene, in double precision.
 
+mod background;
 mod builder;
 mod camera;
 mod choices;
+mod counts;
+mod curve;
 mod extras;
+pub mod framing;
 mod light;
 pub mod limits;
 mod material;
+mod skies;
 mod texture;
 mod view;
 
 pub use builder::{MaterialId, Scene};
 pub use camera::{Camera, Lens, Projection};
 pub use extras::MaterialExtras;
-pub use light::{Background, Light, Spot};
+pub use background::Background;
+pub(crate) use choices::choices;
+pub use counts::Counts;
+pub use curve::Curve;
+pub use light::{Light, Spot};
 pub use material::{Brdf, Highlight, Material};
 pub use texture::{Channel, ColourSpace, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap};
 pub use view::{
-    BounceSampling, Edges, Integrator, LightSampling, Pass, Pattern, Shading, ToneOperator, View,
+    BounceSampling, Denoiser, Edges, Integrator, LightSampling, Pass, Pattern, Shading, ToneOperator, View,
 };

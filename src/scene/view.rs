@@ -2,6 +2,7 @@
 
 use super::camera::Camera;
 use super::choices::choices;
+use super::curve::Curve;
 use super::limits;
 use glam::Vec3;
 use octaray_core::{InvalidScene, require};
@@ -97,6 +98,23 @@ choices! {
         Ward = "ward",
         /// Reinhard's curve, which keeps highlights.
         Reinhard = "reinhard",
+        /// Khronos' PBR Neutral, which keeps colours as they are up to a soft shoulder.
+        Neutral = "neutral",
+        /// Sobotka's AgX, which fades bright colours to white as film does.
+        Agx = "agx",
+    }
+}
+
+choices! {
+    /// What takes the grain out of a finished picture.
+    Denoiser {
+        /// Nothing.
+        #[default]
+        Off = "off",
+        /// Our own filter, which is quick, and suits light grain.
+        Filter = "filter",
+        /// Intel's Open Image Denoise 2, which must be installed.
+        OpenImageDenoise = "on",
     }
 }
 
@@ -171,14 +189,26 @@ pub struct View {
     pub cartoon: Option<u32>,
     /// Outlines objects and creases.
     pub edges: Option<Edges>,
-    /// A tone operator, and the luminance that a value of 1 stands for.
+    /// Each tile takes no more samples once its error is below this, as a share of white.
+    pub noise: Option<f32>,
+    /// The most that indirect light may add to a sample at once.
+    pub clamp: Option<f32>,
+    /// What takes the grain out.
+    pub denoiser: Denoiser,
+    /// Stops by which 8-bit images are brightened.
+    pub exposure: f32,
+    /// A tone operator, and the luminance that a value of 1 stands for in Ward's and Reinhard's.
     pub tone_map: Option<(ToneOperator, f32)>,
     /// 8-bit images raise each channel to one over this.
     pub gamma: f32,
+    /// Whether they take the sRGB curve instead.
+    pub srgb: bool,
     /// Leaves the background out, and gives the image an alpha channel.
     pub transparent: bool,
     /// What the image shows.
     pub pass: Pass,
+    /// More passes, which a linear image carries as layers for an EXR file. Any but `color` and `cost` will do.
+    pub layers: Vec<Pass>,
 }
 
 impl Default for View {
@@ -200,10 +230,16 @@ impl Default for View {
             shading: Shading::default(),
             cartoon: None,
             edges: None,
+            noise: None,
+            clamp: None,
+            denoiser: Denoiser::Off,
+            exposure: 0.0,
             tone_map: None,
             gamma: 1.0,
+            srgb: false,
             transparent: false,
             pass: Pass::default(),
+            layers: Vec::new(),
         }
     }
 }
@@ -228,7 +264,34 @@ impl View {
             self.tone_map.is_none_or(|(_, luminance)| (1e-6..=1e12).contains(&luminance)),
             "the luminance must be between 1e-6 and 1e12"
         );
+        require!(self.exposure.abs() <= 64.0, "the exposure must be between -64 and 64 stops");
+        require!(self.noise.is_none_or(|noise| noise > 0.0 && noise <= 1.0), "the noise must be above 0 and at most 1");
+        require!(self.clamp.is_none_or(|most| most > 0.0), "the clamp must be above 0");
+        require!(
+            self.layers.is_empty() || self.pass.is_averaged(),
+            "`{}` takes one sample, so it cannot come first among several passes",
+            self.pass
+        );
         self.camera.validate()
+    }
+
+    pub(crate) fn curve(&self) -> Curve {
+        if self.srgb { Curve::Srgb } else { Curve::power(self.gamma) }
+    }
+
+    /// Whether bytes are simply proportional to light.
+    pub(crate) fn has_plain_tone(&self) -> bool {
+        self.curve() == Curve::LINEAR && self.tone_map.is_none() && self.exposure == 0.0
+    }
+
+    /// The denoiser that applies. Passes other than the picture are left alone.
+    pub(crate) fn denoiser(&self) -> Denoiser {
+        if self.pass == Pass::Colour { self.denoiser } else { Denoiser::Off }
+    }
+
+    /// The error at which a tile stops, where that applies.
+    pub(crate) fn noise_target(&self) -> Option<f32> {
+        self.noise.filter(|_| self.pass == Pass::Colour)
     }
 
     /// The samples that a pixel really takes.

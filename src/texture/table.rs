@@ -7,7 +7,7 @@ use super::per_image::PerImage;
 use super::texels::Decoding;
 use crate::image::{Image, Pixels};
 use crate::scene::{
-    Channel, ColourSpace, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap,
+    Channel, ColourSpace, Curve, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap,
 };
 use glam::{Affine2, Vec2, Vec3};
 use octaray_core::math::Vector;
@@ -22,13 +22,13 @@ pub type TextureIds = [u32; TextureSlot::COUNT];
 /// The least step in UV over which a pattern's slope is taken.
 const PATTERN_STEP: f32 = 1.0 / 512.0;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct TextureTable {
     textures: Vec<PreparedTexture>,
     /// By the address of a material's textures.
     ids: HashMap<usize, TextureIds>,
     /// The view's, which some images are decoded with.
-    gamma: f32,
+    curve: Curve,
 }
 
 /// Where a packet looks its textures up.
@@ -87,7 +87,7 @@ enum Reading {
 
 #[derive(Clone)]
 enum Pattern {
-    /// `encoded` is the image, if its colours depend on the view's gamma.
+    /// `encoded` is the image, if its colours depend on the view's curve.
     Image {
         mip_map: Arc<MipMap>,
         encoded: Option<Arc<Image>>,
@@ -115,8 +115,8 @@ fn mip_map(
 }
 
 impl TextureTable {
-    pub fn new(gamma: f32) -> Self {
-        Self { gamma, ..Self::default() }
+    pub fn new(curve: Curve) -> Self {
+        Self { textures: Vec::new(), ids: HashMap::new(), curve }
     }
 
     /// Adds a material's textures, unless another material has shared them already.
@@ -124,17 +124,17 @@ impl TextureTable {
         *self.ids.entry(Arc::as_ptr(textures).addr()).or_insert_with(|| {
             std::array::from_fn(|slot| {
                 let Some(texture) = &textures.slots()[slot] else { return 0 };
-                self.textures.push(PreparedTexture::new(texture, slot, self.gamma, images));
+                self.textures.push(PreparedTexture::new(texture, slot, self.curve, images));
                 self.textures.len() as u32
             })
         })
     }
 
-    /// Whether it serves a view with this gamma.
-    pub fn suits(&self, gamma: f32) -> bool {
+    /// Whether it serves a view with this curve.
+    pub fn suits(&self, curve: Curve) -> bool {
         let is_encoded =
             |texture: &PreparedTexture| matches!(texture.pattern, Pattern::Image { encoded: Some(_), .. });
-        self.gamma == gamma || !self.textures.iter().any(is_encoded)
+        self.curve == curve || !self.textures.iter().any(is_encoded)
     }
 
     /// Whether the texture with this number may give more than 1.
@@ -145,11 +145,11 @@ impl TextureTable {
         )
     }
 
-    pub fn with_gamma(&self, gamma: f32) -> Self {
-        let (mut table, mut images) = (Self { gamma, ..self.clone() }, PreparedImages::default());
+    pub fn with_curve(&self, curve: Curve) -> Self {
+        let (mut table, mut images) = (Self { curve, ..self.clone() }, PreparedImages::default());
         for texture in &mut table.textures {
             if let Pattern::Image { mip_map: made, encoded: Some(image), filter, .. } = &mut texture.pattern {
-                *made = mip_map(image, Decoding::Power(gamma.to_bits()), *filter, &mut images);
+                *made = mip_map(image, Decoding::Curve(curve), *filter, &mut images);
             }
         }
         table
@@ -171,7 +171,7 @@ impl TextureTable {
 }
 
 impl PreparedTexture {
-    fn new(texture: &Texture, slot: usize, gamma: f32, images: &mut PreparedImages) -> Self {
+    fn new(texture: &Texture, slot: usize, curve: Curve, images: &mut PreparedImages) -> Self {
         let &Texture { ref source, colour_space, wrap, mut filter, uv_set, transform, channel } = texture;
         let is_number = TextureSlot::takes_number(slot);
         let (takes_alpha, is_colour) =
@@ -197,8 +197,8 @@ impl PreparedTexture {
                 let is_encoded = colour_space == ColourSpace::View && is_colour;
                 let decoding = match colour_space {
                     _ if takes_alpha => Decoding::Alpha,
-                    _ if is_encoded => Decoding::Power(gamma.to_bits()),
-                    ColourSpace::Srgb => Decoding::Srgb,
+                    _ if is_encoded => Decoding::Curve(curve),
+                    ColourSpace::Srgb => Decoding::Curve(Curve::Srgb),
                     _ if slot == TextureSlot::Bump as usize && image.greys.is_some() => Decoding::Height,
                     ColourSpace::View | ColourSpace::Linear => Decoding::LINEAR,
                 };

@@ -1,6 +1,7 @@
 //! How texels are stored, so that they can be blended in linear light.
 
 use crate::image::{Image, Pixels};
+use crate::scene::Curve;
 use glam::Vec3;
 use octaray_core::math::{Vector, each_axis};
 use octaray_core::simd::{Simd, U32};
@@ -13,9 +14,7 @@ const TEXELS_PER_TASK: usize = 1 << 14;
 /// What is taken from an image's bytes. Floats are always linear.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Decoding {
-    /// Each colour to the power with these bits.
-    Power(u32),
-    Srgb,
+    Curve(Curve),
     /// Its alpha, as a grey.
     Alpha,
     /// Linear, with all the digits that it has.
@@ -23,17 +22,7 @@ pub enum Decoding {
 }
 
 impl Decoding {
-    pub const LINEAR: Self = Self::Power(1f32.to_bits());
-
-    fn apply(self, value: f32) -> f32 {
-        match self {
-            Self::Power(bits) => value.powf(f32::from_bits(bits)),
-            // IEC 61966-2-1.
-            Self::Srgb if value <= 0.04045 => value / 12.92,
-            Self::Srgb => ((value + 0.055) / 1.055).powf(2.4),
-            Self::Alpha | Self::Height => value,
-        }
-    }
+    pub const LINEAR: Self = Self::Curve(Curve::LINEAR);
 }
 
 pub enum Texels {
@@ -70,10 +59,11 @@ impl Texels {
                 Self::Floats(texels)
             }
             Pixels::Bytes(bytes) => {
-                let are_roots = !matches!(decoding, Decoding::Alpha | Decoding::Height | Decoding::LINEAR);
+                let curve = if let Decoding::Curve(curve) = decoding { curve } else { Curve::LINEAR };
+                let are_roots = curve != Curve::LINEAR;
                 // Rounded up, since a picture's bytes are rounded down: a texture then looks like its file.
                 let codes: [u32; 256] = std::array::from_fn(|byte| match are_roots {
-                    true => (decoding.apply(byte as f32 / 255.0).sqrt() * FULL).ceil().min(FULL) as u32,
+                    true => ((curve.decode(byte as f64 / 255.0) as f32).sqrt() * FULL).ceil().min(FULL) as u32,
                     false => 4 * byte as u32,
                 });
                 let word = |pixel: &[u8]| {

@@ -122,7 +122,7 @@ fn onward(scene: &Scene, kind: RayKind, ray: &Ray, hit: Hit, random: &mut fastra
             let ring = (1.0 - height * height).sqrt();
             Ray::new(origin, (normal + Vec3::new(ring * cosine, ring * sine, height)).normalize_or(normal))
         }
-        RayKind::Shadow => match *scene.lights.first()? {
+        RayKind::Shadow => match scene.lights.first().cloned().or_else(|| scene.background.key_light())? {
             Light::Directional { towards, .. } => Ray::new(origin, towards.normalize().as_vec3()),
             ref light => {
                 let (direction, far) =

@@ -15,9 +15,6 @@ use std::sync::OnceLock;
 /// Anything larger has a plane in it, and cannot be aimed at.
 const LARGEST_SIZE: f32 = 1e12;
 
-/// For judging an 8-bit environment, whatever the view.
-const USUAL_GAMMA: f32 = 2.2;
-
 pub struct Emitters {
     /// For each object, the material in it that gives off most light.
     brightest_materials: Vec<u32>,
@@ -58,7 +55,7 @@ impl Emitters {
             let (mut lights, mut is_complete) = (lights.to_vec(), true);
             if integrator == Integrator::PathTracer {
                 // A glow that is no brighter than white, or than what the sky lights, adds no more noise than that does.
-                let faint = (4.0 * environment.decoded(USUAL_GAMMA).mean_radiance()).min(1.0);
+                let faint = (4.0 * environment.mean_radiance()).min(1.0);
                 is_complete = faint <= 0.0;
                 let is_bright = |material: u32| materials.may_outshine(material, faint.max(0.0));
                 let glowing = accel.extents(&is_bright, &self.brightest_materials);

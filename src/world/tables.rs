@@ -3,7 +3,7 @@
 use super::emitters::Emitters;
 use crate::light::{EnvironmentMaps, EnvironmentSource, LightRecord, LightSampler};
 use crate::material::{MaterialTable, Veils};
-use crate::scene::{Camera, Light, Scene, View, limits};
+use crate::scene::{Camera, Light, Scene, View};
 use crate::texture::PreparedImages;
 use octaray_core::accel::{BuildOptions, PacketTracer, Quad, SoupCache, Viewpoint};
 use octaray_core::math::RayPacket;
@@ -93,8 +93,7 @@ impl World {
         maps: &EnvironmentMaps,
     ) -> Result<Self, InvalidScene> {
         scene.lights.iter().try_for_each(Light::validate)?;
-        limits::check_magnitudes((scene.background.colour.as_dvec3() / 2.0).to_array())?;
-        scene.background.map.iter().try_for_each(|map| limits::check_texture(map.size()))?;
+        scene.background.validate()?;
 
         // A quad light is a shape too, with a material that follows the scene's own.
         let (geometry, camera, described) = (scene.geometry(), &scene.view.camera, scene.materials());
@@ -120,7 +119,7 @@ impl World {
         };
         let (accel, materials) = rayon::join(
             || Accel::build(geometry, backend, &options),
-            || MaterialTable::new((described, geometry), &radiances, (scene.view.gamma, images)),
+            || MaterialTable::new((described, geometry), &radiances, (scene.view.curve(), images)),
         );
 
         let mut lights: Vec<_> =
@@ -131,7 +130,7 @@ impl World {
             light.order = order;
         }
         Ok(Self {
-            environment: EnvironmentSource::new(&scene.background, maps),
+            environment: EnvironmentSource::new(&scene.background, &accel.space, maps),
             has_attributes: materials.uses.textures
                 || materials.uses.anisotropy
                 || geometry

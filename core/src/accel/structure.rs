@@ -49,6 +49,12 @@ impl Accel {
         self.soups().map(|soup| soup.tree.bounds[0].distance(soup.tree.bounds[1]))
     }
 
+    /// The box around everything, in rendering space.
+    #[doc(hidden)]
+    pub fn bounds(&self) -> [glam::Vec3; 2] {
+        self.scope.bounds
+    }
+
     pub(super) fn soups(&self) -> impl Iterator<Item = &Soup> {
         self.root.shapes.iter().map(|shapes| &shapes.soup).chain(&self.instances)
     }

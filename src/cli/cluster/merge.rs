@@ -7,7 +7,7 @@ use crate::cli::interrupt;
 use crate::cli::messages::mention;
 use crate::cli::sequence::SequenceOutput;
 use anyhow::{Result, ensure};
-use octaray::Format;
+use octaray::{Denoiser, Format};
 use octaray::part::PartSet;
 use std::path::PathBuf;
 
@@ -22,6 +22,9 @@ pub struct Merge {
     /// The format [default: by the extension, else png]
     #[arg(long, value_name = "NAME")]
     format: Option<Format>,
+    /// Denoise a still with Open Image Denoise, even if its shards were not told to
+    #[arg(long)]
+    denoise: bool,
 }
 
 impl Merge {
@@ -44,6 +47,10 @@ impl Merge {
             "the parts hold {}; give the shards the same --format as the merge",
             if linear { "8-bit frames" } else { "linear frames" }
         );
+        if self.denoise {
+            ensure!(!sequence.is_animation, "an animation's frames are finished; give --denoise to its shards");
+            parts.set_denoiser(Denoiser::OpenImageDenoise);
+        }
         sequence.write(&destination, |_| {
             interrupt::check()?;
             Ok(parts.next_picture(linear)?)

@@ -138,12 +138,14 @@ impl Submit {
     /// Finds what would fail on the nodes, and settles the output and the folder of parts.
     fn prepare(&self) -> Result<(Job, Destination, PathBuf)> {
         let (mut claims, format) = (Claims::default(), self.settings.format);
-        let mut job = Job::open(&self.scene, &self.settings, Backend::default(), &mut claims)?;
+        let purpose = self.settings.purpose(self.output.as_deref(), false);
+        let mut job = Job::open(&self.scene, (&self.settings, purpose), Backend::default(), &mut claims)?;
         let destination = match &self.output {
             Some(path) => Destination::given(path, format)?,
             None => Destination::named_by(&self.scene, job.output.as_ref(), format)?,
         };
         job.vet(&mut claims)?;
+        job.check_format(destination.format, job.sequence().is_animation)?;
         let (request, owner) =
             (OutputRequest { destination, sequence: job.sequence() }, self.scene.display().to_string());
         let destination = request.grant(&mut job, &owner.into(), &mut claims)?;

@@ -67,7 +67,7 @@ pub struct Header {
 
 impl Header {
     /// The newest that can be read, and the one that is written.
-    pub const FORMAT_VERSION: u32 = 1;
+    pub const FORMAT_VERSION: u32 = 2;
 
     /// A file's header, with no look at the rest.
     pub fn of(path: &Path) -> Result<Self> {

@@ -5,7 +5,7 @@ use super::header::Header;
 use crate::scene::View;
 use serde::{Deserialize, Serialize};
 
-/// What turning a film's sums into a picture needs to know.
+/// What turning a film's sums into a picture needs to know. Version 1 has nothing after `gamma`.
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Development {
     size: [u32; 2],
@@ -15,33 +15,42 @@ pub struct Development {
     cartoon: Option<u32>,
     tone_map: Option<(String, f32)>,
     gamma: f32,
+    #[serde(default)]
+    srgb: bool,
+    #[serde(default)]
+    exposure: f32,
+    noise: Option<f32>,
+    denoise: Option<String>,
+    #[serde(default)]
+    layers: Vec<String>,
 }
 
 impl Development {
     pub fn of(view: &View) -> Self {
-        let View { size, samples, cartoon, gamma, .. } = *view;
+        let View { size, samples, cartoon, gamma, srgb, exposure, noise, .. } = *view;
         let tone_map = view.tone_map.map(|(operator, peak)| (operator.to_string(), peak));
         let (integrator, pass) = (view.integrator.to_string(), view.pass.to_string());
-        Self { size, samples, cartoon, gamma, tone_map, integrator, pass }
+        let (denoise, layers) = (Some(view.denoiser.to_string()), view.layers.iter().map(ToString::to_string).collect());
+        Self { size, samples, cartoon, gamma, tone_map, integrator, pass, srgb, exposure, noise, denoise, layers }
     }
 
     pub fn view(&self, header: &Header) -> std::io::Result<View> {
-        let Self { size, samples, cartoon, gamma, .. } = *self;
+        let Self { size, samples, cartoon, gamma, srgb, exposure, noise, .. } = *self;
         let view = (|| {
-            let tone_map = self
-                .tone_map
-                .as_ref()
-                .map(|(operator, peak)| operator.parse().map(|operator| (operator, *peak)));
-            let (integrator, pass, tone_map) =
-                (self.integrator.parse()?, self.pass.parse()?, tone_map.transpose()?);
+            let tone_map = self.tone_map.as_ref().map(|(operator, peak)| operator.parse().map(|operator| (operator, *peak)));
             Ok::<_, String>(View {
                 size,
                 samples,
                 cartoon,
                 gamma,
-                integrator,
-                pass,
-                tone_map,
+                srgb,
+                exposure,
+                noise,
+                integrator: self.integrator.parse()?,
+                pass: self.pass.parse()?,
+                tone_map: tone_map.transpose()?,
+                denoiser: self.denoise.as_deref().unwrap_or("off").parse()?,
+                layers: self.layers.iter().map(|pass| pass.parse()).collect::<Result<_, _>>()?,
                 transparent: header.transparent,
                 ..View::default()
             })

@@ -7,6 +7,7 @@ use crate::film::blur::Blur;
 use crate::film::channels::Channels;
 use crate::film::sums::{Film, Share};
 use crate::image::{Image, Pixels};
+use crate::scene::{Denoiser, Pass};
 use rayon::prelude::*;
 use std::io::{Error, Read, Result};
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub struct PartSet {
     pictures_read: usize,
     /// That of an animation's frames, once it is known.
     size: Option<[u32; 2]>,
+    denoiser: Option<Denoiser>,
 }
 
 impl PartSet {
@@ -35,7 +37,7 @@ impl PartSet {
         problems.extend(paths.is_empty().then(|| invalid("there are no parts")));
         match parts.first().filter(|_| problems.is_empty()) {
             Some(first) => {
-                Ok(Self { size: first.header.region().map(|crop| crop.size), parts, pictures_read: 0 })
+                Ok(Self { size: first.header.region().map(|crop| crop.size), parts, pictures_read: 0, denoiser: None })
             }
             None => Err(problems),
         }
@@ -44,6 +46,12 @@ impl PartSet {
     /// The first shard's header.
     pub fn header(&self) -> &Header {
         &self.parts[0].header
+    }
+
+    /// Denoises a still with this, and not as its render said. It has albedo and normals to go by only if that
+    /// asked for some denoiser.
+    pub fn set_denoiser(&mut self, denoiser: Denoiser) {
+        self.denoiser = Some(denoiser);
     }
 
     /// A still, in bytes or as `linear` floats, or an animation's next frame as it was stored.
@@ -59,7 +67,8 @@ impl PartSet {
         for _ in 0..header.moments {
             drop(last.take());
             let film = last.insert(self.next_moment(&header)?);
-            ensure(blur.add(&film.uncropped()), "the parts' moments differ in size")?;
+            let denoiser = self.denoiser.filter(|_| film.view.pass == Pass::Colour).unwrap_or(film.view.denoiser());
+            ensure(blur.add(&film.uncropped(denoiser).map_err(invalid)?), "the parts' moments differ in size")?;
         }
         let image = last.zip(blur.finish()).map(|(film, image)| film.finish(image, linear));
         image.ok_or_else(|| invalid("the parts hold no picture"))

@@ -4,6 +4,7 @@ use super::errors::ensure;
 use super::header::{Header, MAGIC};
 use super::label::{Development, Label};
 use super::read::Part;
+use crate::film::channels::Channels;
 use crate::film::sums::Film;
 use crate::image::{Draft, Format, Image};
 use std::fs::File;
@@ -117,14 +118,16 @@ impl<F: PartFile> PartWriter<F> {
         self.put(&Label { length: trial.length, development }, fill)
     }
 
-    /// Adds one moment of a still. The film must have only its view's own channel.
+    /// Adds one moment of a still. The film must have only the channels that its view needs.
     pub fn add_film(&mut self, film: &Film) -> Result<()> {
-        ensure(film.channels.planes() == 1, "a part holds only one channel")?;
+        let needed = Channels::default().with_those_of(&film.view);
+        ensure(needed.as_ref() == Ok(&film.channels), "a part holds only the channels that its view needs")?;
         self.add_labelled(Some(Development::of(&film.view)), |stream| film.write(stream))
     }
 
     /// Adds an animation's next frame.
     pub fn add_frame(&mut self, image: &Image) -> Result<()> {
+        ensure(image.layers.is_empty(), "an animation's part holds only one pass")?;
         let mut bytes = Vec::new();
         image.encode(if self.header.linear { Format::Exr } else { Format::Png }, &mut bytes)?;
         self.add(|stream| stream.write_all(&bytes))

@@ -53,7 +53,7 @@ fn assemble(source: &Source, files: &mut Files) -> Result<Model, String> {
         }
     }
     let (mut model, mut rig, mut palette) = (Model::default(), Rig::default(), Palette::default());
-    model.is_linear = true;
+    (model.has_linear_vertices, model.has_linear_materials) = (true, true);
     for name in extensions::left_out(&document) {
         model.warn(
             Concern::NotDrawn,

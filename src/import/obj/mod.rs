@@ -97,6 +97,8 @@ pub fn read(source: &Source, files: &mut Files) -> Result<Model, Diagnostic> {
     };
     let (mut polygons, mut changes, mut first) = (Polygons::default(), Vec::new(), 0);
     let (mut model, mut left_out) = (Model::default(), BTreeSet::new());
+    // As Blender writes them, and the scenes of research have them.
+    model.has_linear_materials = true;
     for piece in pieces {
         polygons.append(&piece.polygons, first);
         changes.extend(piece.changes.into_iter().map(|(face, change)| (first + face, change)));

@@ -16,6 +16,8 @@ pub mod steps {
     pub const OBJECT: u64 = 200;
     /// A part of a model.
     pub const PART: u64 = 60;
+    /// The map of a `sky`.
+    pub const SKY: u64 = 4_000_000;
 }
 
 /// A loop's pace is trusted once it has used this share of a limit. Until then it has been quick.

@@ -103,6 +103,13 @@ impl Interpreter<'_> {
                 self.note_given(command);
             }
 
+            Command::TurnEnvironment => self.parsed.scene.background.turn = numbers[0],
+            Command::Floor => self.parsed.scene.background.floor = Some(numbers[0]),
+            Command::Backdrop => {
+                self.parsed.scene.background.backdrop = Some(colour(0));
+                self.note_given(command);
+            }
+
             Command::Ambient => {
                 (self.material().ambient, self.material().ambient_is_meant) = (colour(0), true)
             }
@@ -149,6 +156,7 @@ impl Interpreter<'_> {
         match command {
             Command::Size => view.size = limits::check_size([numbers[0], numbers[1]])?,
             Command::Camera => {
+                self.parsed.auto_camera = None;
                 view.camera = Camera {
                     from: vector(0),
                     at: vector(3),
@@ -165,7 +173,10 @@ impl Interpreter<'_> {
                 view.light_samples =
                     limits::check_count("lightsamples", numbers[0], 1, limits::LIGHT_SAMPLES)?
             }
-            Command::Gamma => view.gamma = numbers[0] as f32,
+            Command::Gamma => (view.gamma, view.srgb) = (numbers[0] as f32, false),
+            Command::Exposure => view.exposure = numbers[0] as f32,
+            Command::Noise => view.noise = (numbers[0] != 0.0).then_some(numbers[0] as f32),
+            Command::Clamp => view.clamp = (numbers[0] != 0.0).then_some(numbers[0] as f32),
             Command::Cartoon if numbers[0] == 0.0 => view.cartoon = None,
             Command::Cartoon => {
                 view.cartoon = Some(limits::check_count("the number of levels", numbers[0], 2, 256)?)
@@ -177,11 +188,15 @@ impl Interpreter<'_> {
             _ => unreachable!("{command:?} takes words"),
         }
         view.validate()?;
+        self.note_single(command);
+        Ok(())
+    }
+
+    pub(super) fn note_single(&mut self, command: Command) {
         if self.note_given(command) && matches!(command, Command::Size | Command::Camera) {
             let keyword = command.description().keyword;
             self.warn(Concern::Repeated, || format!("`{keyword}` is given again; the last one counts"));
         }
-        Ok(())
     }
 
     /// Says whether it had been given before.

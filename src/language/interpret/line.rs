@@ -114,7 +114,12 @@ impl Interpreter<'_> {
             return Ok(Line::Unknown(quote(keyword.as_bytes())));
         };
         let mut arguments = Arguments::new(command, rest);
-        let (values, name) = match (command, command.description().numbers) {
+        let is_worded = match command {
+            Command::Camera => arguments.clone().take("auto"),
+            Command::Gamma => arguments.clone().take("srgb"),
+            _ => false,
+        };
+        let (values, name) = match (command, command.description().numbers.filter(|_| !is_worded)) {
             (_, Some(count)) => {
                 ((0..count).map(|_| self.value(&mut arguments)).collect::<Outcome<_>>()?, None)
             }

@@ -1,11 +1,13 @@
 //! The commands that take words, or a varying number of arguments.
 
 use super::arguments::Arguments;
+use super::budget::steps;
 use super::fault::Outcome;
 use super::state::Interpreter;
 use crate::language::command::Command;
 use crate::language::parsed::Shutter;
-use crate::scene::{Lens, Projection, limits};
+use crate::scene::framing::FIELD_OF_VIEW;
+use crate::scene::{Background, Lens, Projection, limits};
 use glam::Vec3;
 use octaray_core::require;
 
@@ -26,14 +28,10 @@ impl Interpreter<'_> {
                 self.set_view(command, arguments)?
             }
 
-            Command::Environment => {
-                let map = self.files.image(&self.program.source, arguments.file_name()?)?;
-                let background = &mut self.parsed.scene.background;
-                background.map = Some(map);
-                if !self.given.contains(&Command::Background) {
-                    background.colour = Vec3::ONE;
-                }
-            }
+            Command::Denoise => view.denoiser = arguments.choice()?,
+            Command::Gamma => view.srgb = arguments.take("srgb"),
+            Command::Camera => self.set_auto_camera(arguments)?,
+            Command::Environment | Command::Sky => self.set_environment(command, arguments)?,
 
             Command::Mesh => {
                 let repaint = arguments.take_last("repaint");
@@ -68,6 +66,42 @@ impl Interpreter<'_> {
             Command::Map => self.set_map(arguments)?,
             _ => self.set_material(command, arguments)?,
         }
+        Ok(())
+    }
+
+    fn set_auto_camera(&mut self, arguments: &mut Arguments) -> Outcome {
+        arguments.take("auto");
+        let angles = match self.optional_number(arguments)? {
+            Some(_) if arguments.is_empty() => return Err("`camera auto` takes both an azimuth and an elevation, or neither".to_owned().into()),
+            Some(azimuth) => Some([azimuth, self.number(arguments)?]),
+            None => None,
+        };
+        require!(angles.is_none_or(|[_, elevation]| elevation.abs() <= 90.0), "the elevation must be between -90 and 90 degrees");
+        (self.parsed.auto_camera, self.parsed.scene.view.camera.field_of_view) = (Some(angles), FIELD_OF_VIEW);
+        self.note_single(Command::Camera);
+        Ok(())
+    }
+
+    /// Keeps what the scene's other lines say of the background, whether they come before or after.
+    fn set_environment(&mut self, command: Command, arguments: &mut Arguments) -> Outcome {
+        let new = if command == Command::Sky {
+            self.budget.count_steps(steps::SKY)?;
+            let angles = [self.number(arguments)?, self.number(arguments)?];
+            Background::daylight(angles, self.optional_number(arguments)?.unwrap_or(3.0) as f32)?
+        } else {
+            match arguments.file_name()? {
+                name if name.eq_ignore_ascii_case("studio") => Background::studio(),
+                name => Background { colour: Vec3::ONE, map: Some(self.files.image(&self.program.source, name)?), ..Background::default() },
+            }
+        };
+        let (old, has) = (&mut self.parsed.scene.background, |command| self.given.contains(&command));
+        *old = Background {
+            colour: if has(Command::Background) { old.colour } else { new.colour },
+            backdrop: if has(Command::Backdrop) { old.backdrop } else { new.backdrop },
+            turn: old.turn,
+            floor: old.floor,
+            ..new
+        };
         Ok(())
     }
 

@@ -1,0 +1,160 @@
+//! An edge-avoiding à-trous filter that is steered by variance (Schied and others, "Spatiotemporal
+//! variance-guided filtering", 2017). Pixels blend only where they differ by no more than their noise, so
+//! it fades as samples are added. Its arithmetic is plain, so every machine gives the same bytes.
+
+use super::Guides;
+use crate::image::{Image, Pixels};
+use rayon::prelude::*;
+
+/// The spacing of each level's nine taps.
+const STEPS: [usize; 4] = [1, 2, 4, 8];
+/// No pixel depends on one that is further off than this, along either axis.
+pub const FILTER_REACH: usize = 16;
+/// The picture is filtered in squares, each with that much around it.
+const INNER: usize = 96;
+const SIDE: usize = INNER + 2 * FILTER_REACH;
+const RUN: usize = 8;
+
+/// Squared differences are divided by these: that of two colours by their variances times the first.
+const COLOUR_TOLERANCE: f32 = 5.0;
+const NORMAL_TOLERANCE: f32 = 0.06;
+const ALBEDO_TOLERANCE: f32 = 0.006;
+
+/// A square's values, with room for a run to pass its end.
+type Plane = [f32; SIDE * SIDE + RUN];
+
+/// Red, green, blue, alpha, and the sum of their variances.
+const VARIANCE: usize = 4;
+
+struct Square {
+    colours: Box<[[Plane; 5]]>,
+    /// Normal and albedo, each over the root of its tolerance; and 1 inside the picture.
+    guides: Box<[Plane]>,
+}
+
+/// `variance` is that of each of `image`'s values.
+pub fn filter(image: &Image, variance: &Image, guides: &Guides) -> Image {
+    let ([width, height], channels) = (image.size().map(|side| side as usize), image.channels());
+    let (noisy, variance) = (image.to_floats(), variance.to_floats());
+    let (normal, albedo, mut clean) = (guides.normal.to_floats(), guides.albedo.to_floats(), noisy.to_vec());
+    let bands: Vec<_> = clean.chunks_mut(INNER * width * channels).map(std::sync::Mutex::new).collect();
+    let columns = width.div_ceil(INNER);
+    (0..columns * bands.len()).into_par_iter().for_each_init(|| None, |square, index| {
+        let (left, top) = (index % columns * INNER, index / columns * INNER);
+        let around = |first: usize, end: usize| first.saturating_sub(FILTER_REACH)..end.min(first + INNER + FILTER_REACH);
+        let (across, down) = (around(left, width), around(top, height));
+        let is_noisy = |row: usize| variance[(row * width + across.start) * channels..][..across.len() * channels].iter().any(|&value| value > 1e-12);
+        if !down.clone().any(is_noisy) {
+            return;
+        }
+        let square = square.get_or_insert_with(Square::new);
+        square.colours[0].iter_mut().chain(&mut square.guides).for_each(|plane| plane.fill(0.0));
+        for (y, x) in down.flat_map(|y| across.clone().map(move |x| (y, x))) {
+            let (from, to) = (y * width + x, (y + FILTER_REACH - top) * SIDE + x + FILTER_REACH - left);
+            for channel in 0..channels {
+                square.colours[0][channel][to] = noisy[from * channels + channel];
+                square.colours[0][VARIANCE][to] += variance[from * channels + channel];
+            }
+            for axis in 0..3 {
+                square.guides[axis][to] = normal[from * 3 + axis] * NORMAL_TOLERANCE.sqrt().recip();
+                square.guides[3 + axis][to] = albedo[from * 3 + axis] * ALBEDO_TOLERANCE.sqrt().recip();
+            }
+            square.guides[6][to] = 1.0;
+        }
+        let result = square.filter();
+        let mut band = bands[index / columns].lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        for (y, row) in band.chunks_mut(width * channels).enumerate() {
+            for (x, pixel) in row[left * channels..].chunks_mut(channels).take(INNER).enumerate() {
+                let place = (y + FILTER_REACH) * SIDE + x + FILTER_REACH;
+                pixel.iter_mut().zip(result).for_each(|(value, plane)| *value = plane[place]);
+            }
+        }
+    });
+    drop(bands);
+    Image::of(image.size(), Pixels::Floats(clean))
+}
+
+/// The eight neighbours at this spacing, as offsets that wrap, and their weights beside the middle's 1.
+fn taps(step: usize) -> impl Iterator<Item = (usize, f32)> {
+    let along = |unit: usize| [(0usize.wrapping_sub(unit), 0.5), (0, 1.0), (unit, 0.5)];
+    let all = along(step * SIDE).into_iter().flat_map(move |row| along(step).map(|column| (row.0.wrapping_add(column.0), row.1 * column.1)));
+    all.filter(|tap| tap.0 != 0)
+}
+
+/// The first place of each run, among those that are at least `margin` from the square's sides.
+fn runs(margin: usize) -> impl Iterator<Item = usize> {
+    (margin..SIDE - margin).flat_map(move |row| (margin..SIDE - margin).step_by(RUN).map(move |column| row * SIDE + column))
+}
+
+#[inline(always)]
+fn run(plane: &Plane, first: usize) -> &[f32; RUN] {
+    plane[first..].first_chunk().expect("a plane has room for a run")
+}
+
+impl Square {
+    fn new() -> Self {
+        Self { colours: bytemuck::zeroed_slice_box(2), guides: bytemuck::zeroed_slice_box(7) }
+    }
+
+    fn filter(&mut self) -> &[Plane; 5] {
+        let [from, to] = &mut self.colours[..] else { unreachable!("there are two") };
+        // A few passes give a poor estimate of one pixel's variance, so it is shared with the neighbours.
+        for first in runs(1) {
+            let mut sum = *run(&from[VARIANCE], first);
+            for (offset, weight) in taps(1) {
+                sum.iter_mut().zip(run(&from[VARIANCE], first.wrapping_add(offset))).for_each(|(sum, value)| *sum += value * weight);
+            }
+            to[VARIANCE][first..first + RUN].copy_from_slice(&sum.map(|sum| sum / 4.0));
+        }
+        from[VARIANCE] = to[VARIANCE];
+        let (mut from, mut to, mut margin) = (from, to, 1);
+        for step in STEPS {
+            margin += step;
+            let taps: Vec<_> = taps(step).collect();
+            runs(margin).for_each(|first| blend(from, &self.guides, first, &taps, to));
+            std::mem::swap(&mut from, &mut to);
+        }
+        from
+    }
+}
+
+fn blend(from: &[Plane; 5], guides: &[Plane], first: usize, taps: &[(usize, f32)], to: &mut [Plane; 5]) {
+    let own: [_; 5] = std::array::from_fn(|plane| *run(&from[plane], first));
+    // As differences, so that an even patch keeps exactly its colour.
+    let (mut sums, mut variance, mut total) = ([[0f32; RUN]; VARIANCE], own[VARIANCE], [1f32; RUN]);
+    for &(offset, share) in taps {
+        let other = first.wrapping_add(offset);
+        let ([mut apart, mut unlike, mut weights], mut steps) = ([[0f32; RUN]; 3], [[0f32; RUN]; VARIANCE]);
+        for (plane, steps) in steps.iter_mut().enumerate() {
+            let theirs = run(&from[plane], other);
+            for lane in 0..RUN {
+                steps[lane] = theirs[lane] - own[plane][lane];
+                apart[lane] += steps[lane] * steps[lane];
+            }
+        }
+        for plane in &guides[..6] {
+            let (ours, theirs) = (run(plane, first), run(plane, other));
+            (0..RUN).for_each(|lane| unlike[lane] += (theirs[lane] - ours[lane]) * (theirs[lane] - ours[lane]));
+        }
+        let (theirs, present) = (run(&from[VARIANCE], other), run(&guides[6], other));
+        for lane in 0..RUN {
+            let distance = apart[lane] / ((own[VARIANCE][lane] + theirs[lane]) * COLOUR_TOLERANCE + 1e-20) + unlike[lane];
+            // Close to exp(-distance), and zero for what is not a number.
+            let root = if distance < 4.0 { 1.0 - distance * 0.25 } else { 0.0 };
+            weights[lane] = (root * root) * (root * root) * present[lane] * share;
+            total[lane] += weights[lane];
+            variance[lane] += weights[lane] * weights[lane] * theirs[lane];
+        }
+        for (sums, steps) in sums.iter_mut().zip(&steps) {
+            (0..RUN).for_each(|lane| sums[lane] += steps[lane] * weights[lane]);
+        }
+    }
+    let scale = total.map(f32::recip);
+    for (plane, to) in to.iter_mut().enumerate() {
+        let values: [f32; RUN] = match sums.get(plane) {
+            Some(sums) => std::array::from_fn(|lane| own[plane][lane] + sums[lane] * scale[lane]),
+            None => std::array::from_fn(|lane| variance[lane] * scale[lane] * scale[lane]),
+        };
+        to[first..first + RUN].copy_from_slice(&values);
+    }
+}

@@ -1,0 +1,150 @@
+//! A scene for a model that comes without one.
+
+mod fittings;
+mod materials;
+mod staging;
+
+pub use staging::{Staging, UpAxis};
+
+use super::model::Model;
+use crate::input::memory_check::MemoryCheck;
+use crate::scene::framing::{FIELD_OF_VIEW, bounds_of};
+use crate::scene::{Background, Camera, Denoiser, Integrator, Material, Scene, ToneOperator, View, limits};
+use glam::{DAffine3, DVec3};
+use octaray_core::geometry::Measure;
+use octaray_core::{Bounds, InvalidScene, require};
+use std::f64::consts::FRAC_PI_2;
+
+const SIZE: [u32; 2] = [800, 600];
+const MOST_SAMPLES: u32 = 48;
+/// The error at which a tile stops, and the same where the caller has asked for more.
+const NOISE: f32 = 0.03;
+const REFINED_NOISE: f32 = 0.0005;
+/// Keeps small, bright reflections of the lights from becoming specks.
+const CLAMP: f32 = 3.0;
+/// What is left of the studio's light beside a model's own.
+const DIMMED: f32 = 0.06;
+/// An animation is framed by this many of its poses, at the most.
+const MOST_POSES: u32 = 240;
+
+/// A model, and how it is shown.
+pub struct Studio {
+    model: Model,
+    staging: Staging,
+    upright: DAffine3,
+    bare: Material,
+    own_camera: Option<usize>,
+    /// Of all its poses.
+    bounds: Bounds,
+    view: View,
+    light_scale: f32,
+    /// One unless it plays.
+    pub frames: u32,
+}
+
+impl Studio {
+    /// An animation plays at `rate` frames a second.
+    pub fn new(mut model: Model, staging: &Staging, rate: f64) -> Result<Self, InvalidScene> {
+        materials::make_physical(&mut model)?;
+        require!(!staging.own_lights || !model.lights.is_empty(), "the model has no lights of its own");
+        let upright = match staging.up.unwrap_or(if model.is_z_up { UpAxis::Z } else { UpAxis::Y }) {
+            UpAxis::X => DAffine3::from_rotation_z(FRAC_PI_2),
+            UpAxis::Y => DAffine3::IDENTITY,
+            UpAxis::Z => DAffine3::from_rotation_x(-FRAC_PI_2),
+        };
+        let seconds = model.clips().next().filter(|_| staging.plays).map_or(0.0, |clip| clip.1);
+        let mut studio = Self {
+            own_camera: staging.camera.as_ref().map(|name| fittings::find_camera(&model, name)).transpose()?,
+            bare: materials::bare(&model),
+            frames: (seconds * rate).round().clamp(1.0, limits::FRAMES.into()) as u32,
+            view: view(&model, staging),
+            staging: staging.clone(),
+            model,
+            upright,
+            bounds: Bounds::EMPTY,
+            light_scale: 1.0,
+        };
+        studio.frame(rate)?;
+        Ok(studio)
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// What a turntable goes around.
+    pub fn pivot(&self) -> DVec3 {
+        self.bounds.centre()
+    }
+
+    fn frame(&mut self, rate: f64) -> Result<(), InvalidScene> {
+        let still = self.shapes(&self.model)?;
+        let poses = self.frames.min(MOST_POSES);
+        let furthest = |measure: Measure| {
+            if self.frames == 1 {
+                return still.geometry().furthest(measure);
+            }
+            // A pose that fails is reported when its frame comes.
+            let times = (0..poses).map(|pose| f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses - 1) / rate);
+            let each = times.filter_map(|seconds| Some(self.shapes(&self.posed(seconds).ok()?).ok()?.geometry().furthest(measure)));
+            each.fold([f64::NEG_INFINITY; 6], |most, own| std::array::from_fn(|index| most[index].max(own[index])))
+        };
+        let (bounds, mut camera) = (bounds_of(&furthest), Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() });
+        self.staging.framing(None, SIZE).aim(&mut camera, bounds, &furthest);
+        (self.bounds, self.view.camera) = (bounds, camera);
+        if let Some(aspect) = self.own_camera.and_then(|camera| fittings::aspect(&self.model, camera)) {
+            self.view.size[1] = (f64::from(SIZE[0]) / aspect.abs().clamp(0.25, 4.0)).round().max(1.0) as u32;
+        }
+        self.light_scale = fittings::light_scale(&self.model, self.upright, bounds);
+        Ok(())
+    }
+
+    fn posed(&self, seconds: f64) -> Result<Model, InvalidScene> {
+        let mut model = self.model.clone();
+        model.set_pose(seconds, None).map(|()| model)
+    }
+
+    fn shapes(&self, model: &Model) -> Result<Scene, InvalidScene> {
+        let mut scene = Scene::default();
+        model.add_to(&mut scene, self.upright, &self.bare, false)?;
+        if model.placed_count() > 1 {
+            // Nodes may share their faces, so a small file can make any number of them.
+            MemoryCheck::default().check(&scene, 0)?;
+        }
+        Ok(scene)
+    }
+
+    pub fn scene(&self, seconds: f64) -> Result<Scene, InvalidScene> {
+        let posed = (self.frames > 1).then(|| self.posed(seconds)).transpose()?;
+        let (model, upright, bounds) = (posed.as_ref().unwrap_or(&self.model), self.upright, self.bounds);
+        let mut scene = self.shapes(model)?;
+        scene.view = self.view.clone();
+        if let Some(number) = self.own_camera {
+            scene.view.camera = fittings::camera(model, number, upright, bounds);
+        }
+        // Just below, so that a flat base is not in it.
+        let floor = (!bounds.is_empty()).then(|| bounds.low.y - bounds.size().max_element() * 1e-4);
+        scene.background = Background { floor, ..Background::studio() };
+        if self.staging.own_lights {
+            fittings::lights(model, upright, self.light_scale).into_iter().try_for_each(|light| scene.add_light(light))?;
+            scene.background.colour *= DIMMED;
+            scene.background.backdrop = scene.background.backdrop.map(|backdrop| backdrop * DIMMED);
+        }
+        self.staging.set_background(&mut scene);
+        scene.view.validate().map(|()| scene)
+    }
+}
+
+/// All but its camera.
+fn view(model: &Model, staging: &Staging) -> View {
+    let integrator = staging.integrator.unwrap_or(Integrator::PathTracer);
+    // A hollow vessel has four walls in a row, and any ray that runs out is black.
+    let max_depth = Some(if model.materials.iter().any(Material::is_clear) { 16 } else { 5 });
+    let tone_map = Some((ToneOperator::Neutral, 100.0));
+    let view = View { size: SIZE, integrator, samples: 4, max_depth, tone_map, srgb: true, ..View::default() };
+    if integrator == Integrator::RayTracer {
+        return view;
+    }
+    let noise = Some(if staging.is_refined { REFINED_NOISE } else { NOISE });
+    View { samples: MOST_SAMPLES, noise, clamp: Some(CLAMP), denoiser: Denoiser::Filter, ..view }
+}

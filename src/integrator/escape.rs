@@ -1,0 +1,102 @@
+//! Rays that hit nothing: the environment, the backdrop, and the shadows on the floor.
+
+use super::queue::PathState;
+use super::wavefront::Wavefront;
+use crate::film::FilmTile;
+use crate::scene::Integrator;
+use glam::Vec3;
+use octaray_core::math::{ENDLESS, FROM_CAMERA, MISS, Vector, inverse_of};
+use octaray_core::simd::{F32, Mask, Simd, vectorized};
+
+/// What is left of the floor's light where the sky is hidden, for that which the shapes pass on. The ray
+/// tracer's one shadow hides only part of the sky.
+const UMBRA: f32 = 0.14;
+const HARD_UMBRA: f32 = 0.6;
+/// Each wall of glass turns some light aside, so even the clearest casts a shadow.
+const THROUGH_GLASS: f32 = 0.8;
+/// A bounce with this pdf sees half of the backdrop, and half of the map.
+const HALF_SHARP: f32 = 6.0;
+
+impl<S: Simd> Wavefront<'_, S> {
+    /// Tells `deposit` of the lanes of each packet that see the environment, of its radiance there, and
+    /// of the pdf with which it would have been sampled, where there was a choice.
+    #[inline(always)]
+    pub(super) fn each_escape(
+        &mut self,
+        film: &mut FilmTile<S>,
+        deposit: impl Fn(&mut FilmTile<S>, &PathState<S>, Mask<S>, Vector<S>, F32<S>),
+    ) {
+        if !self.environment.shows() {
+            return;
+        }
+        let (has_floor, is_classic) = (self.environment.floor.is_some(), self.view.integrator == Integrator::RayTracer);
+        let is_shadowed = self.environment.floor.is_some_and(|height| self.shade_floor(height, is_classic));
+        let umbra = if is_classic { HARD_UMBRA } else { UMBRA };
+        vectorized!(S, {
+            for (index, (packet, paths)) in self.queue.packets().iter().zip(&self.queue.paths).enumerate() {
+                let (mut escapes, is_direct) = (packet.live() & !packet.has_hit(), packet.source.equals(FROM_CAMERA));
+                if !escapes.any() {
+                    continue;
+                }
+                let shadow = if is_shadowed { self.shadows.loss(index) * (1.0 - umbra) } else { Vector::default() };
+                if self.view.transparent {
+                    if has_floor {
+                        film.cover(0, paths.samples, escapes & is_direct, shadow.largest() * paths.throughput.largest());
+                    }
+                    escapes &= !is_direct;
+                }
+                let bounce = if is_classic { F32::default() } else { paths.history.pdf };
+                let (mut radiance, mut pdf) = (Vector::from(self.environment.backdrop.unwrap_or_default()), F32::default());
+                if self.environment.backdrop.is_none() {
+                    (radiance, pdf) = self.environment.eval(packet.direction, (escapes & bounce.greater(0.0)).any());
+                } else if (escapes & !is_direct).any() {
+                    let own;
+                    (own, pdf) = self.environment.eval(packet.direction, !is_classic);
+                    let sharpness = bounce.greater(0.0).select(bounce / (bounce + HALF_SHARP), 1.0.into());
+                    let share = is_direct.select(1.0.into(), sharpness.only(packet.direction[1].less(0.0)));
+                    radiance = radiance.mul_add(share, own * (-share + 1.0));
+                }
+                deposit(film, paths, escapes, radiance * (-shadow + 1.0), pdf);
+            }
+        });
+    }
+
+    /// Sends a shadow ray from wherever a ray that hit nothing meets the floor. Says whether there were any.
+    #[inline(never)]
+    fn shade_floor(&mut self, height: f32, is_classic: bool) -> bool {
+        let (even, [low, high], packets) = (self.spreads_evenly(), self.world.accel.bounds(), self.queue.packets());
+        let key = self.environment.stand_ins.first().map_or(Vec3::Y, |light| light.position);
+        let (shadows, queries) = self.shadows.begin(packets.len());
+        let count = vectorized!(S, {
+            let mut count = 0;
+            for (((packet, paths), shadow), query) in packets.iter().zip(&self.queue.paths).zip(shadows).zip(queries) {
+                let distance = (F32::splat(height) - packet.origin[1]) / packet.direction[1];
+                let mut lands = packet.live() & !packet.has_hit() & packet.direction[1].less(0.0) & distance.at_least(0.0) & distance.less(1e12);
+                let (mut origin, mut towards) = (Vector::default(), Vector::from(key));
+                if lands.any() {
+                    origin = packet.direction.mul_add(distance.only(lands), packet.origin);
+                    origin[1] = height.into();
+                    if !is_classic {
+                        towards = self.environment.sample_for_floor(paths.sampler(even));
+                    }
+                    // Most of them miss the box around all the shapes.
+                    let (first, second) = ((Vector::from(low) - origin) * inverse_of(towards), (Vector::from(high) - origin) * inverse_of(towards));
+                    let (mut enter, mut leave) = (F32::default(), F32::splat(ENDLESS));
+                    for axis in 0..3 {
+                        (enter, leave) = (enter.max(first[axis].min(second[axis])), leave.min(first[axis].max(second[axis])));
+                    }
+                    lands &= enter.at_most(leave * 1.001);
+                }
+                shadow.aim(MISS.into(), origin, towards, ENDLESS.into(), lands);
+                query.begin_probe(lands);
+                count += lands.count();
+            }
+            count
+        });
+        if count > 0 {
+            let more = self.shadows.probe(self.world, (&mut self.tracer, &self.textures), THROUGH_GLASS);
+            self.counts.shadow += (count + more) as u64;
+        }
+        count > 0
+    }
+}

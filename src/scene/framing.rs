@@ -1,0 +1,83 @@
+//! Puts a camera where it just sees everything.
+
+use super::camera::{Camera, Projection};
+use glam::{DVec3, dvec2};
+use octaray_core::Bounds;
+use octaray_core::geometry::Measure;
+
+pub const FIELD_OF_VIEW: f64 = 30.0;
+/// How much of the picture's width or height the shapes span.
+const FILL: f64 = 0.86;
+/// An azimuth and an elevation from which a box shows three faces, each of another size.
+const THREE_QUARTERS: [f64; 2] = [32.0, 21.0];
+
+/// Gives the largest of a measure over some shapes.
+pub type Shapes<'a> = &'a dyn Fn(Measure) -> [f64; 6];
+
+/// The direction at an azimuth, from +z towards +x, and an elevation, both in degrees.
+pub fn direction([azimuth, elevation]: [f64; 2]) -> DVec3 {
+    let ((east, south), (height, level)) = (azimuth.to_radians().sin_cos(), elevation.to_radians().sin_cos());
+    DVec3::new(east * level, height, south * level)
+}
+
+pub fn bounds_of(shapes: Shapes) -> Bounds {
+    let [x, y, z, left, down, back] =
+        shapes(&|at, radius| [at.x, at.y, at.z, -at.x, -at.y, -at.z].map(|reach| reach + radius));
+    Bounds { low: -DVec3::new(left, down, back), high: DVec3::new(x, y, z) }
+}
+
+#[derive(Clone, Copy)]
+pub struct Framing {
+    /// The camera's azimuth and elevation. `None` chooses them.
+    pub angles: Option<[f64; 2]>,
+    pub size: [u32; 2],
+    /// Whether the camera is to go around the upright line through the middle of the shapes' box.
+    pub circles: bool,
+}
+
+impl Framing {
+    /// Moves `camera`, and keeps its field of view and its lens. `bounds` are those of the `shapes`.
+    pub fn aim(self, camera: &mut Camera, bounds: Bounds, shapes: Shapes) {
+        let (centre, size) = (bounds.centre(), bounds.size().max_element());
+        let back = self.back(bounds);
+        (camera.from, camera.at, camera.up) = (back * 5.0, DVec3::ZERO, DVec3::Y);
+        if bounds.is_empty() {
+            return;
+        }
+        let size = if size > 0.0 { size } else { centre.length().max(1.0) };
+        let ([right, up, _], aspect) = (camera.axes(), f64::from(self.size[0]) / f64::from(self.size[1]));
+        let is_parallel = matches!(camera.projection, Projection::Orthographic(_));
+        let slope = if is_parallel { 0.0 } else { (camera.field_of_view / 2.0).to_radians().tan() * FILL };
+        // Each side of the view is pushed out until it has every shape behind it.
+        let sides = [back * slope * aspect + right, back * slope * aspect - right, back * slope + up, back * slope - up, back, -back];
+        let lengths = sides.map(|side| (side.length(), dvec2(side.x, side.z).length()));
+        let [a, b, c, d, nearest, _] = shapes(&|at, radius| {
+            let at = at - centre;
+            let from_axis = if self.circles { dvec2(at.x, at.z).length() } else { 0.0 };
+            std::array::from_fn(|side| {
+                let reach = if self.circles { from_axis * lengths[side].1 + at.y * sides[side].y } else { at.dot(sides[side]) };
+                reach + radius * lengths[side].0
+            })
+        });
+        let height = ((a + b) / aspect).max(c + d);
+        let mut distance = nearest + size;
+        if is_parallel {
+            camera.projection = Projection::Orthographic(height.max(size * 1e-3) / FILL);
+        } else {
+            distance = (height / (2.0 * slope)).max(nearest + size * 0.05);
+        }
+        camera.at = centre + right * (a - b) / 2.0 + up * (c - d) / 2.0;
+        camera.from = camera.at + back * distance;
+    }
+
+    /// Towards the camera.
+    fn back(self, bounds: Bounds) -> DVec3 {
+        if let Some([azimuth, elevation]) = self.angles {
+            // Straight down would leave the picture with no up.
+            return direction([azimuth, elevation.clamp(-89.99, 89.99)]);
+        }
+        // A flat model is seen from its broad side.
+        let is_thin = bounds.size().cmplt(DVec3::splat(bounds.size().max_element() * 0.04));
+        (direction(THREE_QUARTERS) + DVec3::select(is_thin, DVec3::ONE, DVec3::ZERO)).normalize()
+    }
+}
