@@ -67,9 +67,10 @@ pub use octaray_core::{
 };
 pub use render::{Exposure, Options, PngRendering, Progress, RenderError, Rendering};
 pub use scene::{
-    Background, BounceSampling, Brdf, Camera, Channel, ColourSpace, Counts, Denoiser, Edges, Filter, Highlight, Integrator,
-    Lens, Light, LightSampling, Material, MaterialExtras, MaterialId, Pass, Pattern, Projection, Scene,
-    Shading, Spot, Texture, TextureSlot, TextureSource, Textures, ToneOperator, UvSet, View, Wrap, limits,
+    Background, BounceSampling, Brdf, Camera, Channel, ColourSpace, Counts, Denoiser, Edges, Filter,
+    Highlight, Integrator, Lens, Light, LightSampling, Material, MaterialExtras, MaterialId, Pass, Pattern,
+    Projection, Scene, Shading, Spot, Texture, TextureSlot, TextureSource, Textures, ToneOperator, UvSet,
+    View, Wrap, limits,
 };
 pub use world::{World, WorldCache};
 

@@ -116,7 +116,8 @@ pub struct Overrides {
 impl Overrides {
     /// What a scene must know of them before it is framed and lit.
     pub fn inform(&self, mut staging: Staging) -> Staging {
-        (staging.size, staging.integrator, staging.is_refined) = (self.size, self.integrator, self.spp.is_some());
+        (staging.size, staging.integrator, staging.is_refined) =
+            (self.size, self.integrator, self.spp.is_some());
         staging
     }
 
@@ -165,7 +166,10 @@ fn stops(text: &str) -> Result<f32, &'static str> {
 }
 
 fn noise(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|noise| (0.0..=1.0).contains(noise)).ok_or("expected a number from 0 to 1, such as 0.01")
+    text.parse()
+        .ok()
+        .filter(|noise| (0.0..=1.0).contains(noise))
+        .ok_or("expected a number from 0 to 1, such as 0.01")
 }
 
 fn region(text: &str) -> Result<Region, String> {

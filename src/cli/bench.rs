@@ -152,7 +152,8 @@ impl Bench {
         self.compare.as_deref().into_iter().chain(named).for_each(|path| claims.read(path));
         for subject in subjects {
             if let Subject::File(path) = subject {
-                Job::open(path, (&Settings::default(), Default::default()), Backend::default(), &mut claims)?.survey(&mut claims);
+                Job::open(path, (&Settings::default(), Default::default()), Backend::default(), &mut claims)?
+                    .survey(&mut claims);
             }
         }
         Ok(claims)

@@ -25,7 +25,8 @@ pub struct Check {
 impl Check {
     pub fn run(&self) -> Result<()> {
         each_scene(&Inputs::find(&self.scenes)?.scenes, |path| {
-            let (mut claims, mut settings) = (Claims::default(), Settings { reading: self.reading.clone(), ..Settings::default() });
+            let (mut claims, mut settings) =
+                (Claims::default(), Settings { reading: self.reading.clone(), ..Settings::default() });
             // Its bounds are then in the file's own coordinates, as `mesh` would place it.
             settings.stage.up = Model::is_named_by(path).then_some(UpAxis::Y);
             let mut job = Job::open(path, (&settings, Default::default()), Backend::default(), &mut claims)?;
@@ -55,7 +56,8 @@ fn facts(scene: &Scene, model: Option<&Model>) -> Vec<(&'static str, Vec<String>
     let decimals = (5.0 - bounds.size().max_element().max(1e-30).log10().floor()).clamp(0.0, 30.0) as usize;
     let number = |value: f64| (format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0).to_string();
     let point = |point: DVec3| point.to_array().map(number).join(" ");
-    let spans = [("from", bounds.low), ("to", bounds.high), ("centre", bounds.centre()), ("size", bounds.size())];
+    let spans =
+        [("from", bounds.low), ("to", bounds.high), ("centre", bounds.centre()), ("size", bounds.size())];
     let kinds = [
         (counts.triangles, "triangle"),
         (counts.spheres, "sphere"),
@@ -66,12 +68,29 @@ fn facts(scene: &Scene, model: Option<&Model>) -> Vec<(&'static str, Vec<String>
     ];
     let quoted = |name: &str| format!("{name:?}");
     let mut facts = vec![
-        ("bounds", spans.iter().filter(|_| !bounds.is_empty()).map(|&(name, at)| format!("{name} {}", point(at))).collect()),
-        ("stored", kinds.iter().filter(|kind| kind.0 > 0).map(|&(count, what)| counted(count as u64, what)).collect()),
+        (
+            "bounds",
+            spans
+                .iter()
+                .filter(|_| !bounds.is_empty())
+                .map(|&(name, at)| format!("{name} {}", point(at)))
+                .collect(),
+        ),
+        (
+            "stored",
+            kinds
+                .iter()
+                .filter(|kind| kind.0 > 0)
+                .map(|&(count, what)| counted(count as u64, what))
+                .collect(),
+        ),
     ];
     if let Some(model) = model {
         facts.push(("cameras", model.camera_names().iter().map(|name| quoted(name)).collect()));
-        facts.push(("animations", model.clips().map(|(name, seconds)| format!("{} ({seconds:.2} s)", quoted(name))).collect()));
+        facts.push((
+            "animations",
+            model.clips().map(|(name, seconds)| format!("{} ({seconds:.2} s)", quoted(name))).collect(),
+        ));
         facts.push(("variants", model.variants().map(quoted).collect()));
     }
     facts

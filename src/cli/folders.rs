@@ -29,7 +29,9 @@ impl Inputs {
                 continue;
             }
             let before = inputs.scenes.len();
-            for entry in WalkDir::new(argument).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry)) {
+            for entry in
+                WalkDir::new(argument).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry))
+            {
                 let path = entry?.into_path();
                 if Model::is_named_by(&path) && path.is_file() {
                     inputs.branches.insert(path.clone(), path.strip_prefix(argument)?.with_file_name(""));

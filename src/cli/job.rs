@@ -43,7 +43,12 @@ pub struct JobStats {
 
 impl Job {
     /// Reads the scene's beginning. The files that it names are claimed even if it fails.
-    pub fn open(path: &Path, (settings, purpose): (&Settings, Purpose), backend: Backend, claims: &mut Claims) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        (settings, purpose): (&Settings, Purpose),
+        backend: Backend,
+        claims: &mut Claims,
+    ) -> Result<Self> {
         claims.read_scene(path);
         let mut staging = settings.overrides.inform(settings.stage.staging(claims)?);
         (staging.circles, staging.plays) = (settings.turntable.is_some(), purpose.is_movie);
@@ -54,7 +59,8 @@ impl Job {
         let mut parsed = parsed?;
         let primitives = parsed.scene.primitive_count();
         let output = parsed.output.take();
-        let (mut animation, overrides) = (Animation::new(script, parsed, backend), settings.overrides.clone());
+        let (mut animation, overrides) =
+            (Animation::new(script, parsed, backend), settings.overrides.clone());
         animation.adjust(move |view| overrides.apply(view));
         if let Some(frames) = settings.turntable {
             animation.turntable(frames);
@@ -134,7 +140,9 @@ impl Job {
     pub fn check_format(&self, format: Format, is_sharded: bool) -> Result<()> {
         let (view, is_animation) = (self.animation.view(), self.sequence().is_animation);
         if !view.layers.is_empty() && (format != Format::Exr && !is_sharded || is_sharded && is_animation) {
-            return Err(Usage("several passes need an EXR file, and cannot be shared out by frames".into()).into());
+            return Err(
+                Usage("several passes need an EXR file, and cannot be shared out by frames".into()).into()
+            );
         }
         // A still's shards are denoised when they are merged.
         Ok(if is_sharded && !is_animation { Ok(()) } else { view.check_denoiser() }?)

@@ -102,13 +102,20 @@ impl Render {
     fn prepare_folders(&self, inputs: &Inputs) -> Result<()> {
         let output = self.output.as_deref();
         if inputs.has_folders() {
-            if self.shard.is_some() || output.is_some_and(|path| !path.is_dir() && (is_standard_stream(path) || Format::of(path).is_ok())) {
+            if self.shard.is_some()
+                || output.is_some_and(|path| {
+                    !path.is_dir() && (is_standard_stream(path) || Format::of(path).is_ok())
+                })
+            {
                 return Err(Usage("with a folder of models, -o must name a folder".into()).into());
             }
-            for folder in inputs.scenes.iter().map(|scene| output.unwrap_or(".".as_ref()).join(inputs.branch(scene))) {
+            for folder in
+                inputs.scenes.iter().map(|scene| output.unwrap_or(".".as_ref()).join(inputs.branch(scene)))
+            {
                 std::fs::create_dir_all(&folder).with_context(|| cannot_write(&folder))?;
             }
-        } else if inputs.scenes.len() > 1 && output.is_some_and(|path| !path.is_dir() || self.shard.is_some()) {
+        } else if inputs.scenes.len() > 1 && output.is_some_and(|path| !path.is_dir() || self.shard.is_some())
+        {
             return Err(Usage("with several scenes, -o must name a folder that exists".into()).into());
         }
         Ok(())
@@ -125,7 +132,9 @@ impl Render {
         let destination = match self.output.as_deref() {
             None => Destination::named_by(scene, job.output.as_ref(), format)?.within(branch),
             Some(path) if self.shard.is_some() => Destination::given(path, format.or(Some(Format::Png)))?,
-            Some(folder) if folder.is_dir() => Destination::named_by(scene, None, format)?.within(&folder.join(branch)),
+            Some(folder) if folder.is_dir() => {
+                Destination::named_by(scene, None, format)?.within(&folder.join(branch))
+            }
             Some(path) => Destination::given(path, format)?,
         };
         Ok(OutputRequest {

@@ -37,12 +37,20 @@ pub struct Stage {
 }
 
 fn degrees(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|degrees: &f64| degrees.abs() <= 1e6).ok_or("expected a number of degrees")
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|degrees: &f64| degrees.abs() <= 1e6)
+        .ok_or("expected a number of degrees")
 }
 
 fn angles(text: &str) -> Result<[f64; 2], &'static str> {
-    let angles = text.split_once(',').and_then(|(azimuth, elevation)| Some([degrees(azimuth).ok()?, degrees(elevation).ok()?]));
-    angles.filter(|angles| angles[1].abs() <= 90.0).ok_or("expected two angles such as 30,20, the second from -90 to 90")
+    let angles = text
+        .split_once(',')
+        .and_then(|(azimuth, elevation)| Some([degrees(azimuth).ok()?, degrees(elevation).ok()?]));
+    angles
+        .filter(|angles| angles[1].abs() <= 90.0)
+        .ok_or("expected two angles such as 30,20, the second from -90 to 90")
 }
 
 impl Stage {
@@ -50,7 +58,8 @@ impl Stage {
         let mut staging = Staging::default();
         if let Some(path) = &self.environment {
             claims.read(path);
-            let read = || Image::open(path).map(Arc::new).with_context(|| format!("cannot read {}", path.display()));
+            let read =
+                || Image::open(path).map(Arc::new).with_context(|| format!("cannot read {}", path.display()));
             let map = self.map.get().cloned().map_or_else(read, Ok)?;
             staging.environment = Some(self.map.get_or_init(|| map).clone());
         }

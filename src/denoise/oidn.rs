@@ -102,26 +102,42 @@ impl OpenImageDenoise {
     }
 
     /// Denoises a linear picture, and its alpha too if `cleans_alpha`.
-    pub fn run(&self, image: &mut Image, guides: Option<&Guides>, cleans_alpha: bool) -> Result<(), InvalidScene> {
+    pub fn run(
+        &self,
+        image: &mut Image,
+        guides: Option<&Guides>,
+        cleans_alpha: bool,
+    ) -> Result<(), InvalidScene> {
         let (size, channels) = (image.size(), image.channels());
         let Pixels::Floats(floats) = &mut image.pixels else { return Ok(()) };
-        // Which channels are taken for red, green and blue, and where the results go.
-        for (from, to) in [([0, 1, 2], 0..3), ([3; 3], 3..4)].into_iter().take(1 + usize::from(cleans_alpha && channels == 4)) {
-            let noisy: Vec<f32> = floats.chunks(channels).flat_map(|pixel| from.map(|channel| pixel[channel])).collect();
-            let clean = self.clean(&noisy, size, guides, to.start == 0)?;
+        // Which channels are taken for red, green and blue.
+        for from in [[0, 1, 2], [3; 3]].into_iter().take(1 + usize::from(cleans_alpha && channels == 4)) {
+            let noisy: Vec<f32> =
+                floats.chunks(channels).flat_map(|pixel| from.map(|channel| pixel[channel])).collect();
+            let clean = self.clean(&noisy, size, guides, from[0] == 0)?;
             for (pixel, clean) in floats.chunks_mut(channels).zip(clean.chunks(3)) {
-                // What is wholly clear or wholly covered stays so.
-                if to.start == 0 || (pixel[3] > 0.0 && pixel[3] < 1.0) {
-                    pixel[to.clone()].copy_from_slice(&clean[..to.len()]);
+                if from[0] == 0 {
+                    pixel[..3].copy_from_slice(clean);
+                } else if pixel[3] < 1.0 {
+                    // What is wholly covered stays so, and what is too faint for a byte is clear.
+                    pixel[3] = if clean[0] * 255.0 < 1.0 { 0.0 } else { clean[0] };
                 }
             }
         }
         Ok(())
     }
 
-    fn clean(&self, noisy: &[f32], size: [u32; 2], guides: Option<&Guides>, is_hdr: bool) -> Result<Vec<f32>, InvalidScene> {
+    fn clean(
+        &self,
+        noisy: &[f32],
+        size: [u32; 2],
+        guides: Option<&Guides>,
+        is_hdr: bool,
+    ) -> Result<Vec<f32>, InvalidScene> {
         let ([width, height], mut clean) = (size.map(|side| side as usize), vec![0f32; noisy.len()]);
-        let guides = guides.iter().flat_map(|guides| [(c"albedo", guides.albedo.to_floats()), (c"normal", guides.normal.to_floats())]);
+        let guides = guides.iter().flat_map(|guides| {
+            [(c"albedo", guides.albedo.to_floats()), (c"normal", guides.normal.to_floats())]
+        });
         let inputs: Vec<_> = guides.chain([(c"color", noisy.into())]).collect();
         assert!(inputs.iter().all(|input| input.1.len() == 3 * width * height), "all are of one film");
         // SAFETY: every image has three floats for each pixel, and outlives the filter, which writes only to

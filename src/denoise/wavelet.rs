@@ -8,27 +8,32 @@ use rayon::prelude::*;
 
 /// The spacing of each level's nine taps.
 const STEPS: [usize; 4] = [1, 2, 4, 8];
+const VARIANCE_STEPS: [usize; 2] = [1, 2];
 /// No pixel depends on one that is further off than this, along either axis.
-pub const FILTER_REACH: usize = 16;
+pub const FILTER_REACH: usize = 18;
 /// The picture is filtered in squares, each with that much around it.
-const INNER: usize = 96;
+const INNER: usize = 100;
 const SIDE: usize = INNER + 2 * FILTER_REACH;
 const RUN: usize = 8;
 
 /// Squared differences are divided by these: that of two colours by their variances times the first.
-const COLOUR_TOLERANCE: f32 = 5.0;
+const COLOUR_TOLERANCE: f32 = 4.0;
 const NORMAL_TOLERANCE: f32 = 0.06;
 const ALBEDO_TOLERANCE: f32 = 0.006;
+
+const WHITE: f32 = 2.0;
 
 /// A square's values, with room for a run to pass its end.
 type Plane = [f32; SIDE * SIDE + RUN];
 
 /// Red, green, blue, alpha, and the sum of their variances.
 const VARIANCE: usize = 4;
+/// Normal and albedo, each over the root of its tolerance; 1 inside the picture; and how far those two are trusted.
+const PRESENT: usize = 6;
+const TRUST: usize = 7;
 
 struct Square {
     colours: Box<[[Plane; 5]]>,
-    /// Normal and albedo, each over the root of its tolerance; and 1 inside the picture.
     guides: Box<[Plane]>,
 }
 
@@ -39,51 +44,82 @@ pub fn filter(image: &Image, variance: &Image, guides: &Guides) -> Image {
     let (normal, albedo, mut clean) = (guides.normal.to_floats(), guides.albedo.to_floats(), noisy.to_vec());
     let bands: Vec<_> = clean.chunks_mut(INNER * width * channels).map(std::sync::Mutex::new).collect();
     let columns = width.div_ceil(INNER);
-    (0..columns * bands.len()).into_par_iter().for_each_init(|| None, |square, index| {
-        let (left, top) = (index % columns * INNER, index / columns * INNER);
-        let around = |first: usize, end: usize| first.saturating_sub(FILTER_REACH)..end.min(first + INNER + FILTER_REACH);
-        let (across, down) = (around(left, width), around(top, height));
-        let is_noisy = |row: usize| variance[(row * width + across.start) * channels..][..across.len() * channels].iter().any(|&value| value > 1e-12);
-        if !down.clone().any(is_noisy) {
-            return;
-        }
-        let square = square.get_or_insert_with(Square::new);
-        square.colours[0].iter_mut().chain(&mut square.guides).for_each(|plane| plane.fill(0.0));
-        for (y, x) in down.flat_map(|y| across.clone().map(move |x| (y, x))) {
-            let (from, to) = (y * width + x, (y + FILTER_REACH - top) * SIDE + x + FILTER_REACH - left);
-            for channel in 0..channels {
-                square.colours[0][channel][to] = noisy[from * channels + channel];
-                square.colours[0][VARIANCE][to] += variance[from * channels + channel];
+    (0..columns * bands.len()).into_par_iter().for_each_init(
+        || None,
+        |square, index| {
+            let (left, top) = (index % columns * INNER, index / columns * INNER);
+            let around = |first: usize, end: usize| {
+                first.saturating_sub(FILTER_REACH)..end.min(first + INNER + FILTER_REACH)
+            };
+            let (across, down) = (around(left, width), around(top, height));
+            let is_noisy = |row: usize| {
+                variance[(row * width + across.start) * channels..][..across.len() * channels]
+                    .iter()
+                    .any(|&value| value > 1e-12)
+            };
+            if !down.clone().any(is_noisy) {
+                return;
             }
-            for axis in 0..3 {
-                square.guides[axis][to] = normal[from * 3 + axis] * NORMAL_TOLERANCE.sqrt().recip();
-                square.guides[3 + axis][to] = albedo[from * 3 + axis] * ALBEDO_TOLERANCE.sqrt().recip();
+            let square = square.get_or_insert_with(Square::new);
+            square.colours[0].iter_mut().chain(&mut square.guides).for_each(|plane| plane.fill(0.0));
+            for (y, x) in down.flat_map(|y| across.clone().map(move |x| (y, x))) {
+                let (from, to) = (y * width + x, (y + FILTER_REACH - top) * SIDE + x + FILTER_REACH - left);
+                for channel in 0..channels {
+                    let (mean, error) =
+                        (noisy[from * channels + channel], variance[from * channels + channel].sqrt());
+                    let [squeezed, lower] = [mean, mean - error].map(|value| squeeze(value, channel));
+                    square.colours[0][channel][to] = squeezed;
+                    square.colours[0][VARIANCE][to] += (squeezed - lower) * (squeezed - lower);
+                }
+                for axis in 0..3 {
+                    square.guides[axis][to] = normal[from * 3 + axis] * NORMAL_TOLERANCE.sqrt().recip();
+                    square.guides[3 + axis][to] = albedo[from * 3 + axis] * ALBEDO_TOLERANCE.sqrt().recip();
+                }
+                // Where samples disagree their mean normal is short, and the guides are noisy too.
+                let length = glam::Vec3::from_slice(&normal[from * 3..]).length_squared();
+                (square.guides[PRESENT][to], square.guides[TRUST][to]) =
+                    (1.0, (1.0 + 40.0 * (1.0 - length).max(0.0)).recip());
             }
-            square.guides[6][to] = 1.0;
-        }
-        let result = square.filter();
-        let mut band = bands[index / columns].lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        for (y, row) in band.chunks_mut(width * channels).enumerate() {
-            for (x, pixel) in row[left * channels..].chunks_mut(channels).take(INNER).enumerate() {
-                let place = (y + FILTER_REACH) * SIDE + x + FILTER_REACH;
-                pixel.iter_mut().zip(result).for_each(|(value, plane)| *value = plane[place]);
+            let result = square.filter();
+            let mut band = bands[index / columns].lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            for (y, row) in band.chunks_mut(width * channels).enumerate() {
+                for (x, pixel) in row[left * channels..].chunks_mut(channels).take(INNER).enumerate() {
+                    let place = (y + FILTER_REACH) * SIDE + x + FILTER_REACH;
+                    for (channel, (value, plane)) in pixel.iter_mut().zip(result).enumerate() {
+                        if plane[place] != squeeze(*value, channel) {
+                            *value = if channel < 3 {
+                                plane[place] / (1.0 - plane[place].abs() / WHITE).max(1e-6)
+                            } else {
+                                plane[place]
+                            };
+                        }
+                    }
+                }
             }
-        }
-    });
+        },
+    );
     drop(bands);
     Image::of(image.size(), Pixels::Floats(clean))
 }
 
+/// Light is filtered on a scale that ends at [`WHITE`], or a glint would be spread as a bright square.
+fn squeeze(value: f32, channel: usize) -> f32 {
+    if channel < 3 { value / (1.0 + value.abs() / WHITE) } else { value }
+}
+
 /// The eight neighbours at this spacing, as offsets that wrap, and their weights beside the middle's 1.
-fn taps(step: usize) -> impl Iterator<Item = (usize, f32)> {
+fn taps(step: usize) -> Vec<(usize, f32)> {
     let along = |unit: usize| [(0usize.wrapping_sub(unit), 0.5), (0, 1.0), (unit, 0.5)];
-    let all = along(step * SIDE).into_iter().flat_map(move |row| along(step).map(|column| (row.0.wrapping_add(column.0), row.1 * column.1)));
-    all.filter(|tap| tap.0 != 0)
+    let all = along(step * SIDE)
+        .into_iter()
+        .flat_map(move |row| along(step).map(|column| (row.0.wrapping_add(column.0), row.1 * column.1)));
+    all.filter(|tap| tap.0 != 0).collect()
 }
 
 /// The first place of each run, among those that are at least `margin` from the square's sides.
 fn runs(margin: usize) -> impl Iterator<Item = usize> {
-    (margin..SIDE - margin).flat_map(move |row| (margin..SIDE - margin).step_by(RUN).map(move |column| row * SIDE + column))
+    (margin..SIDE - margin)
+        .flat_map(move |row| (margin..SIDE - margin).step_by(RUN).map(move |column| row * SIDE + column))
 }
 
 #[inline(always)]
@@ -93,24 +129,34 @@ fn run(plane: &Plane, first: usize) -> &[f32; RUN] {
 
 impl Square {
     fn new() -> Self {
-        Self { colours: bytemuck::zeroed_slice_box(2), guides: bytemuck::zeroed_slice_box(7) }
+        Self { colours: bytemuck::zeroed_slice_box(2), guides: bytemuck::zeroed_slice_box(TRUST + 1) }
     }
 
     fn filter(&mut self) -> &[Plane; 5] {
         let [from, to] = &mut self.colours[..] else { unreachable!("there are two") };
         // A few passes give a poor estimate of one pixel's variance, so it is shared with the neighbours.
-        for first in runs(1) {
-            let mut sum = *run(&from[VARIANCE], first);
-            for (offset, weight) in taps(1) {
-                sum.iter_mut().zip(run(&from[VARIANCE], first.wrapping_add(offset))).for_each(|(sum, value)| *sum += value * weight);
+        let mut margin = 0;
+        for step in VARIANCE_STEPS {
+            margin += step;
+            let taps = taps(step);
+            for first in runs(margin) {
+                let own = run(&from[VARIANCE], first);
+                let mut sum = *own;
+                for &(offset, weight) in &taps {
+                    sum.iter_mut()
+                        .zip(run(&from[VARIANCE], first.wrapping_add(offset)))
+                        .for_each(|(sum, value)| *sum += value * weight);
+                }
+                // A firefly keeps its own, which is what lets it be spread.
+                let shared: [_; RUN] = std::array::from_fn(|lane| own[lane].max(sum[lane] / 4.0));
+                to[VARIANCE][first..first + RUN].copy_from_slice(&shared);
             }
-            to[VARIANCE][first..first + RUN].copy_from_slice(&sum.map(|sum| sum / 4.0));
+            from[VARIANCE] = to[VARIANCE];
         }
-        from[VARIANCE] = to[VARIANCE];
-        let (mut from, mut to, mut margin) = (from, to, 1);
+        let (mut from, mut to) = (from, to);
         for step in STEPS {
             margin += step;
-            let taps: Vec<_> = taps(step).collect();
+            let taps = taps(step);
             runs(margin).for_each(|first| blend(from, &self.guides, first, &taps, to));
             std::mem::swap(&mut from, &mut to);
         }
@@ -132,13 +178,17 @@ fn blend(from: &[Plane; 5], guides: &[Plane], first: usize, taps: &[(usize, f32)
                 apart[lane] += steps[lane] * steps[lane];
             }
         }
-        for plane in &guides[..6] {
+        for plane in &guides[..PRESENT] {
             let (ours, theirs) = (run(plane, first), run(plane, other));
-            (0..RUN).for_each(|lane| unlike[lane] += (theirs[lane] - ours[lane]) * (theirs[lane] - ours[lane]));
+            (0..RUN)
+                .for_each(|lane| unlike[lane] += (theirs[lane] - ours[lane]) * (theirs[lane] - ours[lane]));
         }
-        let (theirs, present) = (run(&from[VARIANCE], other), run(&guides[6], other));
+        let (theirs, present) = (run(&from[VARIANCE], other), run(&guides[PRESENT], other));
+        let trusts = [run(&guides[TRUST], first), run(&guides[TRUST], other)];
         for lane in 0..RUN {
-            let distance = apart[lane] / ((own[VARIANCE][lane] + theirs[lane]) * COLOUR_TOLERANCE + 1e-20) + unlike[lane];
+            let trust = if trusts[0][lane] > trusts[1][lane] { trusts[0][lane] } else { trusts[1][lane] };
+            let distance = apart[lane] / ((own[VARIANCE][lane] + theirs[lane]) * COLOUR_TOLERANCE + 1e-20)
+                + unlike[lane] * trust;
             // Close to exp(-distance), and zero for what is not a number.
             let root = if distance < 4.0 { 1.0 - distance * 0.25 } else { 0.0 };
             weights[lane] = (root * root) * (root * root) * present[lane] * share;

@@ -39,18 +39,17 @@ impl TileLayout {
         let crop = crop.unwrap_or(whole);
         crop.check_crop_of(view.size)?;
         // Samples fill the batches when there are many, and small tiles share out more evenly.
-        let side = match view.samples_taken() {
-            samples if samples < 16 || rounds_each_sample(view) => LARGEST_SIDE as u32,
-            // These stop after few samples, which a wider tile has in fuller batches.
-            _ if view.denoiser() == Denoiser::Filter => std::env::var("SIDE").map_or(16,|s|s.parse().unwrap()),
-            _ => 8,
-        };
+        let side =
+            if view.samples_taken() >= 16 && !rounds_each_sample(view) { 8 } else { LARGEST_SIDE as u32 };
         let region = match view.denoiser() {
             _ if !linear && view.develops_as_a_whole() => whole,
             Denoiser::Off => crop,
             Denoiser::Filter => {
                 let corner = crop.corner.map(|first| first.saturating_sub(FILTER_REACH as u32));
-                whole.overlap(Region { corner, size: [0, 1].map(|axis| crop.end(axis) + FILTER_REACH as u32 - corner[axis]) })
+                whole.overlap(Region {
+                    corner,
+                    size: [0, 1].map(|axis| crop.end(axis) + FILTER_REACH as u32 - corner[axis]),
+                })
             }
             Denoiser::OpenImageDenoise => whole,
         };

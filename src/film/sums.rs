@@ -63,22 +63,32 @@ impl Film {
 
     /// The samples that every pixel of this share has had, unless it is clean enough already.
     pub fn samples(&self) -> u32 {
-        self.tiles.iter().map(lock).filter(|tile| !tile.is_clean).map(|tile| tile.samples).min().unwrap_or(self.view.samples_taken())
+        self.tiles
+            .iter()
+            .map(lock)
+            .filter(|tile| !tile.is_clean)
+            .map(|tile| tile.samples)
+            .min()
+            .unwrap_or(self.view.samples_taken())
     }
 
     /// A channel's mean in each pixel, as linear floats. `None` if the film does not have it.
     pub fn mean(&self, pass: Pass) -> Option<Image> {
-        Some(self.mean_of(self.channels.number_of(pass, &self.view)?, pass, self.view.transparent).cropped(self.layout.wanted()))
+        Some(
+            self.mean_of(self.channels.number_of(pass, &self.view)?, pass, self.view.transparent)
+                .cropped(self.layout.wanted()),
+        )
     }
 
     /// An estimate of the variance of the view's own mean, from how its passes differ. It is zero until a
     /// pixel has had two, and `None` unless the film keeps it and the pass is an average.
     pub fn variance(&self) -> Option<Image> {
-        (self.channels.variance && self.view.pass.is_averaged()).then(|| self.spread(false).cropped(self.layout.wanted()))
+        (self.channels.variance && self.view.pass.is_averaged())
+            .then(|| self.spread(false).cropped(self.layout.wanted()))
     }
 
     fn spread(&self, has_alpha: bool) -> Image {
-        self.paint(has_alpha, |tile| (self.channels.count(), tile.spread_divisor()))
+        self.mean_of(self.channels.count(), Pass::Colour, has_alpha)
     }
 
     /// The view's own pass, over all the pixels that [`Film::finish`] needs, and after `denoiser`.
@@ -86,14 +96,18 @@ impl Film {
         let has_alpha = self.view.transparent || self.view.is_metered();
         let mut image = self.mean_of(0, self.view.pass, has_alpha);
         let guide = |pass| Some(self.mean_of(self.channels.number_of(pass, &self.view)?, pass, false));
-        let guides = || guide(Pass::Albedo).zip(guide(Pass::Normal)).map(|(albedo, normal)| Guides { albedo, normal });
+        let guides =
+            || guide(Pass::Albedo).zip(guide(Pass::Normal)).map(|(albedo, normal)| Guides { albedo, normal });
         match denoiser {
             Denoiser::Off => {}
             Denoiser::Filter => {
                 let guides = guides().filter(|_| self.channels.variance);
-                image = guides.map(|guides| filter(&image, &self.spread(has_alpha), &guides)).unwrap_or(image);
+                image =
+                    guides.map(|guides| filter(&image, &self.spread(has_alpha), &guides)).unwrap_or(image);
             }
-            Denoiser::OpenImageDenoise => OpenImageDenoise::load()?.run(&mut image, guides().as_ref(), self.view.transparent)?,
+            Denoiser::OpenImageDenoise => {
+                OpenImageDenoise::load()?.run(&mut image, guides().as_ref(), self.view.transparent)?
+            }
         }
         Ok(image.metered(&self.view))
     }
@@ -110,7 +124,10 @@ impl Film {
             };
             let Some(layer) = self.mean(pass).filter(|layer| layer.size == image.size) else { continue };
             for (axis, name) in names.iter().enumerate() {
-                image.layers.push((format!("{pass}.{name}"), layer.colours(false).map(|value| value[axis]).collect()));
+                image.layers.push((
+                    format!("{pass}.{name}"),
+                    layer.colours(false).map(|value| value[axis]).collect(),
+                ));
             }
         }
         image
@@ -119,28 +136,29 @@ impl Film {
     /// The tiles that have had just this many samples: each one's place here, and in the layout.
     pub(crate) fn tiles_with(&self, samples: u32) -> Vec<(usize, usize)> {
         let tiles = self.tiles.iter().map(lock).enumerate();
-        tiles.filter(|(_, tile)| tile.samples == samples && !tile.is_clean).map(|(place, tile)| (place, tile.index)).collect()
+        tiles
+            .filter(|(_, tile)| tile.samples == samples && !tile.is_clean)
+            .map(|(place, tile)| (place, tile.index))
+            .collect()
     }
 
     /// Adds a pass's sums to a tile, after which it has had `samples`. No sums at all stand for zeros.
     pub(crate) fn add(&self, place: usize, sums: &[BlockSums], samples: u32) {
-        let mut tile = lock(&self.tiles[place]);
-        tile.add(sums, samples, (self.channels.planes(), self.channels.variance), &self.layout);
-        tile.judge(&self.view, &self.layout);
+        lock(&self.tiles[place]).add(sums, samples, &self.channels, (&self.view, &self.layout));
     }
 
-    fn mean_of(&self, channel: usize, pass: Pass, has_alpha: bool) -> Image {
-        self.paint(has_alpha, |tile| (channel, if pass.is_averaged() { tile.samples } else { 1 }))
-    }
-
-    /// `choose` gives each tile's plane, and what it is divided by.
-    fn paint(&self, has_alpha: bool, choose: impl Fn(&TileSums) -> (usize, u32) + Sync) -> Image {
+    fn mean_of(&self, plane: usize, pass: Pass, has_alpha: bool) -> Image {
         let mut image = Canvas::blank(self.layout.region, has_alpha, true);
         let canvas = Canvas::new(&mut image, &self.layout);
         self.tiles.par_iter().with_min_len(64).for_each(|tile| {
             let tile = lock(tile);
-            let (plane, divisor) = choose(&tile);
-            canvas.paint(Backend::PORTABLE, self.layout.corner(tile.index), tile.plane(plane, &self.layout), divisor);
+            let samples = if pass.is_averaged() { tile.samples } else { 1 };
+            canvas.paint(
+                Backend::PORTABLE,
+                self.layout.corner(tile.index),
+                tile.plane(plane, &self.layout),
+                samples,
+            );
         });
         drop(canvas);
         image

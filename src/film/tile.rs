@@ -30,7 +30,7 @@ impl<S: Simd> SampleIds<S> {
     }
 
     #[inline(always)]
-    fn pixels(self) -> U32<S> {
+    pub fn pixels(self) -> U32<S> {
         self.0 & ((1 << PIXEL_BITS) - 1)
     }
 }
@@ -86,7 +86,8 @@ impl<'a, S: Simd> FilmTile<'a, S> {
     pub fn end_pass(&mut self, is_first: bool) {
         let steps_of = |channel: usize| self.steps.filter(|_| channel == 0);
         vectorized!(S, {
-            for (channel, (sums, pending)) in self.sums.chunks_mut(self.blocks).zip(&mut self.pending).enumerate()
+            for (channel, (sums, pending)) in
+                self.sums.chunks_mut(self.blocks).zip(&mut self.pending).enumerate()
             {
                 for (blocks, pending) in sums.chunks_exact_mut(S::LANES / ROW_WIDTH).zip(pending) {
                     for (component, pending) in pending.iter_mut().enumerate() {

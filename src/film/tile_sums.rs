@@ -3,6 +3,7 @@
 //! Each pass is an estimate by itself. How they differ gives the variance, at no cost for each sample, and
 //! takes in most of what spreading the samples evenly gains.
 
+use super::channels::Channels;
 use super::layout::{TileLayout, end_of_pass};
 use super::tile::{BlockSums, COVERAGE};
 use crate::image::Region;
@@ -24,7 +25,6 @@ pub(super) struct TileSums {
     /// Its number in the layout.
     pub index: usize,
     pub samples: u32,
-    passes: u32,
     /// Whether it has met the view's noise target.
     pub is_clean: bool,
     /// Plane after plane. Empty while they are all zero.
@@ -32,59 +32,75 @@ pub(super) struct TileSums {
 }
 
 impl TileSums {
-    pub fn new(index: usize, samples: u32, sums: Vec<BlockSums>, (view, layout): (&View, &TileLayout)) -> Self {
-        let starts = std::iter::successors(Some(0), |&first| Some(end_of_pass(view, first)));
-        let passes = starts.take_while(|&first| first < samples).count() as u32;
-        let mut tile = Self { index, samples, passes, is_clean: false, sums };
+    pub fn new(
+        index: usize,
+        samples: u32,
+        sums: Vec<BlockSums>,
+        (view, layout): (&View, &TileLayout),
+    ) -> Self {
+        let mut tile = Self { index, samples, is_clean: false, sums };
         tile.judge(view, layout);
         tile
     }
 
-    /// Adds a pass, after which it has had `samples`. No sums at all stand for zeros. There are `planes` in
-    /// all, of which the last is the spread if the film `has_spread`.
-    pub fn add(&mut self, sums: &[BlockSums], samples: u32, (planes, has_spread): (usize, bool), layout: &TileLayout) {
-        let (before, own) = (self.samples as f32, (samples - self.samples) as f32);
-        (self.samples, self.passes) = (samples, self.passes + 1);
+    /// Adds a pass, after which it has had `samples`. No sums at all stand for zeros.
+    pub fn add(
+        &mut self,
+        sums: &[BlockSums],
+        samples: u32,
+        channels: &Channels,
+        (view, layout): (&View, &TileLayout),
+    ) {
+        let (before, own, planes) = (self.samples as f32, (samples - self.samples) as f32, channels.planes());
+        self.samples = samples;
         if !sums.is_empty() {
             self.sums.resize(planes * layout.blocks(), Zeroable::zeroed());
         }
         let (totals, sums): (&mut [f32], &[f32]) = (cast_slice_mut(&mut self.sums), cast_slice(sums));
-        if has_spread && before > 0.0 {
-            // Welford's sum of squares, with each pass weighed by its samples.
+        if channels.variance && before > 0.0 {
+            // The square of the step from the earlier mean to this pass's, scaled, estimates one sample's
+            // variance. The spread is the mean of those, in which longer passes count for more.
             let (totals, spreads) = totals.split_at_mut(totals.len() / planes * (planes - 1));
-            let (weight, shares) = (before * own / (before + own), [own.recip(), before.recip()]);
+            let (scale, shares) = (before * own / (before + own), [own.recip(), before.recip()]);
+            let weight = own / (samples - end_of_pass(view, 0)) as f32;
             for (index, (spread, total)) in spreads.iter_mut().zip(totals).enumerate() {
                 let step = sums.get(index).unwrap_or(&0.0) * shares[0] - *total * shares[1];
-                *spread += step * step * weight;
+                *spread += ((step * step * scale).min(f32::MAX) - *spread) * weight;
             }
         }
         totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        self.judge(view, layout);
     }
 
     pub fn plane(&self, plane: usize, layout: &TileLayout) -> &[BlockSums] {
         self.sums.chunks(layout.blocks()).nth(plane).unwrap_or_default()
     }
 
-    /// What the spread is divided by, to give the variance of the mean.
-    pub fn spread_divisor(&self) -> u32 {
-        self.samples.saturating_mul(self.passes.saturating_sub(1))
-    }
-
     /// Finds whether it is clean, from nothing but what is stored.
-    pub fn judge(&mut self, view: &View, layout: &TileLayout) {
-        let Some(target) = view.noise_target().filter(|_| self.samples >= FEWEST_SAMPLES && self.passes > 1) else { return };
+    fn judge(&mut self, view: &View, layout: &TileLayout) {
+        let Some(target) = view
+            .noise_target()
+            .filter(|_| self.samples >= FEWEST_SAMPLES && self.samples > end_of_pass(view, 0))
+        else {
+            return;
+        };
         let (samples, brightening) = (self.samples as f32, view.exposure.exp2());
         let (scales, mut squares, mut light) =
-            ([brightening / samples, brightening * brightening / self.spread_divisor() as f32], [0.0; ROW_WIDTH], 0.0);
-        for (sums, spreads) in self.plane(0, layout).iter().zip(self.sums.rchunks(layout.blocks()).next().unwrap_or_default()) {
+            ([brightening / samples, brightening * brightening / samples], [0.0; ROW_WIDTH], 0.0);
+        for (sums, spreads) in
+            self.plane(0, layout).iter().zip(self.sums.rchunks(layout.blocks()).next().unwrap_or_default())
+        {
             for (lane, square) in squares.iter_mut().enumerate() {
                 // Of the square root, which is roughly what shows.
                 for channel in 0..COVERAGE {
                     let mean = (sums[channel].0[lane] * scales[0]).max(0.0);
-                    (*square, light) = (*square + spreads[channel].0[lane] * scales[1] / (12.0 * (mean + DARK)), light + mean);
+                    (*square, light) = (
+                        *square + spreads[channel].0[lane] * scales[1] / (12.0 * (mean + DARK)),
+                        light + mean,
+                    );
                 }
                 if view.transparent {
-                    *square += spreads[COVERAGE].0[lane] / self.spread_divisor() as f32 / 4.0;
+                    *square += spreads[COVERAGE].0[lane] / samples / 4.0;
                 }
             }
         }

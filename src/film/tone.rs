@@ -18,7 +18,8 @@ const HOTTEST_COST: f32 = 64.0;
 
 impl View {
     pub(crate) fn is_metered(&self) -> bool {
-        self.pass == Pass::Colour && matches!(self.tone_map, Some((ToneOperator::Ward | ToneOperator::Reinhard, _)))
+        self.pass == Pass::Colour
+            && matches!(self.tone_map, Some((ToneOperator::Ward | ToneOperator::Reinhard, _)))
     }
 
     /// Whether its picture is made from more than the sums of its own samples.
@@ -28,16 +29,17 @@ impl View {
 
     /// Fails if its denoiser is not installed, with a message that says how to get it.
     pub fn check_denoiser(&self) -> Result<(), InvalidScene> {
-        if self.denoiser() == Denoiser::OpenImageDenoise { OpenImageDenoise::load().map(drop) } else { Ok(()) }
+        if self.denoiser() == Denoiser::OpenImageDenoise {
+            OpenImageDenoise::load().map(drop)
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether developing would only turn each value into its byte.
     pub(crate) fn needs_no_developing(&self) -> bool {
         let has_late_cartoon = self.cartoon.is_some() && !rounds_each_sample(self);
-        self.pass == Pass::Colour
-            && self.has_plain_tone()
-            && !self.transparent
-            && !has_late_cartoon
+        self.pass == Pass::Colour && self.has_plain_tone() && !self.transparent && !has_late_cartoon
     }
 }
 

@@ -58,7 +58,8 @@ impl Image {
     fn encode_exr(&self, stream: &mut dyn Write) -> io::Result<()> {
         let (floats, channels) = (self.to_floats(), self.channels());
         let own = ["R", "G", "B", "A"][..channels].iter().enumerate();
-        let own = own.map(|(first, &name)| (name, floats[first..].iter().copied().step_by(channels).collect()));
+        let own =
+            own.map(|(first, &name)| (name, floats[first..].iter().copied().step_by(channels).collect()));
         let all = own.chain(self.layers.iter().map(|(name, values)| (name.as_str(), values.clone())));
         let all = all.map(|(name, values)| AnyChannel::new(name, FlatSamples::F32(values))).collect();
         let (size, mut file) = ((self.size[0] as usize, self.size[1] as usize), Cursor::new(Vec::new()));

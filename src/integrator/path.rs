@@ -54,7 +54,13 @@ impl<S: Simd> WavefrontIntegrator<S> for PathIntegrator<S> {
             film,
             #[inline(always)]
             |film, paths, lanes, radiance, pdf| {
-                deposit(film, paths, lanes, radiance * mis.for_bounce(paths.history.pdf, pdf), (view.clamp, FOUND));
+                deposit(
+                    film,
+                    paths,
+                    lanes,
+                    radiance * mis.for_bounce(paths.history.pdf, pdf),
+                    (view.clamp, FOUND),
+                );
             },
         );
         self.arrive(wavefront, lights, film);
@@ -83,7 +89,13 @@ const AIMED_AT: f32 = 0.0;
 
 /// Leaves out what rounding or a negative colour has made into no light at all, and clamps indirect light.
 #[inline(always)]
-fn deposit<S: Simd>(film: &mut FilmTile<S>, paths: &PathState<S>, lanes: Mask<S>, radiance: Vector<S>, (clamp, last_direct): (Option<f32>, f32)) {
+fn deposit<S: Simd>(
+    film: &mut FilmTile<S>,
+    paths: &PathState<S>,
+    lanes: Mask<S>,
+    radiance: Vector<S>,
+    (clamp, last_direct): (Option<f32>, f32),
+) {
     let mut light = radiance * paths.throughput;
     if let Some(most) = clamp {
         let is_cut = paths.history.depth.greater(last_direct) & light.largest().greater(most);

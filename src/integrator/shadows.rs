@@ -98,7 +98,12 @@ impl<S: Simd> ShadowRays<S> {
 
     /// Traces rays that leave no shape, for their [`ShadowRays::loss`]. Each wall of glass passes only a share,
     /// `through_glass`, of what it otherwise would. Returns how many more rays that took.
-    pub fn probe(&mut self, world: &World, (tracer, textures): (&mut PacketTracer<S>, &TextureTable), through_glass: f32) -> usize {
+    pub fn probe(
+        &mut self,
+        world: &World,
+        (tracer, textures): (&mut PacketTracer<S>, &TextureTable),
+        through_glass: f32,
+    ) -> usize {
         if world.materials.uses.glass || self.veils != Veils::ByChance {
             return self.answer_queries(world, (tracer, textures), through_glass);
         }
@@ -119,7 +124,12 @@ impl<S: Simd> ShadowRays<S> {
         (-query.contribution.only(query.arrived) + 1.0).only(query.passes_glass)
     }
 
-    fn answer_queries(&mut self, world: &World, (tracer, textures): (&mut PacketTracer<S>, &TextureTable), through_glass: f32) -> usize {
+    fn answer_queries(
+        &mut self,
+        world: &World,
+        (tracer, textures): (&mut PacketTracer<S>, &TextureTable),
+        through_glass: f32,
+    ) -> usize {
         let (packets, queries) = (
             &mut self.packets[..self.count.next_multiple_of(bundle_packets::<S>())],
             &mut self.queries[..self.count],
@@ -182,7 +192,8 @@ impl<S: Simd> ShadowRays<S> {
                             (&mut material, &mut pbr, &mut finish),
                         );
                     }
-                    let mut transmission = pbr.transmission * pbr.clearness.min(1.0).mul_add(through_glass - 1.0, 1.0);
+                    let mut transmission =
+                        pbr.transmission * pbr.clearness.min(1.0).mul_add(through_glass - 1.0, 1.0);
                     if materials.uses.absorption {
                         let (leaves, unit) = (
                             hit.normal.dot(packet.direction).greater(0.0),

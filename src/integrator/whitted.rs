@@ -42,7 +42,9 @@ impl<S: Simd> WavefrontIntegrator<S> for WhittedIntegrator<S> {
             wavefront.each_escape(
                 film,
                 #[inline(always)]
-                |film, paths, lanes, radiance, _| film.add(0, paths.samples, lanes, radiance * paths.throughput),
+                |film, paths, lanes, radiance, _| {
+                    film.add(0, paths.samples, lanes, radiance * paths.throughput)
+                },
             );
             self.shading.begin(wavefront, depth == 0);
             if view.shading > Shading::Flat {

@@ -99,13 +99,16 @@ impl Script {
             let (model, digest) = rayon::join(|| Model::read(source, &mut self.files), || source.digest());
             let refuse = |message| Diagnostic::about_file(source.path(), message);
             let model = self.files.close().map_err(refuse).and(model);
-            let studio = model.and_then(|model| Studio::new(model, &self.staging, rate).map_err(|error| refuse(error.0)));
+            let studio = model
+                .and_then(|model| Studio::new(model, &self.staging, rate).map_err(|error| refuse(error.0)));
             self.program = Arc::new(Program::new(Source::new(source.path(), [])));
             (studio, digest)
         });
         let studio = studio.as_ref().map_err(Diagnostic::clone)?;
         Ok(Parsed {
-            scene: studio.scene(frame / rate).map_err(|error| Diagnostic::about_file(self.program.source.path(), error.0))?,
+            scene: studio
+                .scene(frame / rate)
+                .map_err(|error| Diagnostic::about_file(self.program.source.path(), error.0))?,
             warnings: studio.model().warnings(),
             timing: Timing { frames: studio.frames, ..Timing::default() },
             moves: studio.frames > 1,
@@ -124,14 +127,20 @@ impl Script {
             }
             let furthest = |measure: Measure| scene.geometry().furthest(measure);
             let bounds = bounds_of(&furthest);
-            staging.framing(parsed.auto_camera.flatten(), scene.view.size).aim(&mut camera, bounds, &furthest);
+            staging.framing(parsed.auto_camera.flatten(), scene.view.size).aim(
+                &mut camera,
+                bounds,
+                &furthest,
+            );
             (scene.view.camera, parsed.pivot) = (camera, (!bounds.is_empty()).then(|| bounds.centre()));
             scene.view.validate().map_err(|error| Diagnostic::about_file(path, error.0))?;
         }
         staging.set_background(scene);
         if staging.up.is_some() || staging.camera.is_some() || staging.own_lights {
             let message = "an up axis, and a model's own camera and lights, are only for a model by itself";
-            parsed.warnings.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::about_file(path, message) });
+            parsed
+                .warnings
+                .push(Diagnostic { severity: Severity::Warning, ..Diagnostic::about_file(path, message) });
         }
         Ok(parsed)
     }
@@ -150,7 +159,9 @@ impl Script {
     /// where their folder is, nor on the order of the frames.
     pub fn digest(&self) -> u128 {
         let own = self.studio.as_ref().map_or_else(|| self.program.source.digest(), |studio| studio.1);
-        XxHash3_128::oneshot(format!("{own} {} {:?} {:?}", self.files.digest(), self.definitions, self.staging).as_bytes())
+        XxHash3_128::oneshot(
+            format!("{own} {} {:?} {:?}", self.files.digest(), self.definitions, self.staging).as_bytes(),
+        )
     }
 }
 

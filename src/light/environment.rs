@@ -71,7 +71,8 @@ impl EnvironmentSource {
         let right = view.camera.axes()[0];
         let turn = (turn % 360.0).to_radians() + if follows_camera { (-right.z).atan2(right.x) } else { 0.0 };
         let stand_ins = stand_ins.iter().map(|&(towards, own)| {
-            let light = Light::Directional { towards: DQuat::from_rotation_y(turn) * towards, colour: own * colour };
+            let light =
+                Light::Directional { towards: DQuat::from_rotation_y(turn) * towards, colour: own * colour };
             LightRecord::new(&light, &self.space)
         });
         Environment {
@@ -117,7 +118,8 @@ impl Environment {
         let Some(map) = &self.map else { return (self.colour.into(), F32::default()) };
         let [x, y, z] = direction.0;
         let sine = x.mul_add(x, z * z).sqrt();
-        let (place, mut pdf) = ([x.turns_from(-z) + (0.5 + self.turn), sine.turns_from(y) * 2.0], F32::default());
+        let (place, mut pdf) =
+            ([x.turns_from(-z) + (0.5 + self.turn), sine.turns_from(y) * 2.0], F32::default());
         if weighed {
             let cells = map.cells(self.aim);
             pdf = cells.pdf(cells.chance(place), sine);
@@ -128,14 +130,21 @@ impl Environment {
     /// The direction of a place on the map, and the sine of its angle from y.
     #[inline(always)]
     fn direction<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> (Vector<S>, F32<S>) {
-        let ((east, north), (sine, height)) = ((u - (0.5 + self.turn)).sine_cosine(), (v * 0.5).sine_cosine());
+        let ((east, north), (sine, height)) =
+            ((u - (0.5 + self.turn)).sine_cosine(), (v * 0.5).sine_cosine());
         (Vector([east * sine, height, -north * sine]).renormalized(), sine)
     }
 
     /// A direction chosen in proportion to its light. A plain colour's is chosen by its cosine with
     /// `normal`, on either side where the surface `is_clear`.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, sampler: Sampler<S>, group: usize, normal: Vector<S>, is_clear: Mask<S>) -> LightSample<S> {
+    pub fn sample<S: Simd>(
+        &self,
+        sampler: Sampler<S>,
+        group: usize,
+        normal: Vector<S>,
+        is_clear: Mask<S>,
+    ) -> LightSample<S> {
         let Some(map) = &self.map else {
             let axis = (is_clear & sampler.bits(Dimension::Choice(group))[0].less(0)).select(-normal, normal);
             let wi = sampling::cosine_hemisphere(axis, sampler.pair(Dimension::Light(group))).renormalized();
@@ -156,7 +165,9 @@ impl Environment {
     pub fn sample_for_floor<S: Simd>(&self, sampler: Sampler<S>) -> Vector<S> {
         match &self.map {
             Some(map) => self.direction(map.cells(Aim::FromFloor).sample(sampler.bits(Dimension::Floor)).0).0,
-            None => sampling::cosine_hemisphere(Vec3::Y.into(), sampler.pair(Dimension::Floor)).renormalized(),
+            None => {
+                sampling::cosine_hemisphere(Vec3::Y.into(), sampler.pair(Dimension::Floor)).renormalized()
+            }
         }
     }
 }

@@ -50,8 +50,13 @@ impl EnvironmentMap {
         let clean = |texel: Vec3| texel.map(|channel| if channel > 0.0 { channel.min(1e20) } else { 0.0 });
         let [width, height] = image.size().map(|side| side as usize);
         let decoded: [f32; 256] = std::array::from_fn(|byte| curve.decode(byte as f64 / 255.0) as f32);
-        let mut colours =
-            image.colours(false).map(|texel| if curve == Curve::LINEAR { clean(texel) } else { texel.map(|value| decoded[(value * 255.0 + 0.5) as usize]) });
+        let mut colours = image.colours(false).map(|texel| {
+            if curve == Curve::LINEAR {
+                clean(texel)
+            } else {
+                texel.map(|value| decoded[(value * 255.0 + 0.5) as usize])
+            }
+        });
         let mut texels = Vec::with_capacity((width + 1) * height + 1);
         for _ in 0..height {
             texels.extend(colours.by_ref().take(width));
@@ -93,7 +98,8 @@ impl EnvironmentMap {
         self.cells[aim as usize].get_or_init(|| {
             let size @ [columns, rows] = [self.size[0].min(MOST_COLUMNS), self.size[1].min(MOST_COLUMNS / 2)];
             let mut weights = self.light_in_cells(size);
-            let mean = f64::from(self.mean.element_sum()) * (self.size[0] * self.size[1]) as f64 / weights.len() as f64;
+            let mean = f64::from(self.mean.element_sum()) * (self.size[0] * self.size[1]) as f64
+                / weights.len() as f64;
             let common = if matches!(aim, Aim::BesideBounces | Aim::AboveFloor) { 0.75 * mean } else { 0.0 };
             for (row, weights) in weights.chunks_mut(columns).enumerate() {
                 let (sine, height) = ((row as f64 + 0.5) / rows as f64 * f64::from(PI)).sin_cos();
@@ -107,14 +113,19 @@ impl EnvironmentMap {
                 }
             }
             let sums: Vec<f64> = weights.chunks(columns).map(|row| row.iter().sum()).collect();
-            MapCells { size, rows: DiscreteDistribution::new(&sums), cells: DiscreteDistribution::new(&weights) }
+            MapCells {
+                size,
+                rows: DiscreteDistribution::new(&sums),
+                cells: DiscreteDistribution::new(&weights),
+            }
         })
     }
 
     /// Filtering spreads a texel over its neighbours, so its light counts there too.
     fn light_in_cells(&self, [columns, rows]: [usize; 2]) -> Vec<f64> {
         let ([width, height], mut light) = (self.size, vec![0.0; columns * rows]);
-        let (cells, mut across): (Vec<_>, _) = ((0..width).map(|column| column * columns / width).collect(), vec![0.0; columns]);
+        let (cells, mut across): (Vec<_>, _) =
+            ((0..width).map(|column| column * columns / width).collect(), vec![0.0; columns]);
         for (row, texels) in self.texels.chunks_exact(width + 1).enumerate() {
             across.fill(0.0);
             for (column, &cell) in cells.iter().enumerate() {
@@ -148,7 +159,8 @@ impl MapCells {
     #[inline(always)]
     pub fn chance<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> F32<S> {
         let [columns, rows] = self.size.map(|side| side as f32);
-        let (column, row) = (((u - u.floor()) * columns).clamp(0.0, columns - 1.0), (v * rows).clamp(0.0, rows - 1.0));
+        let (column, row) =
+            (((u - u.floor()) * columns).clamp(0.0, columns - 1.0), (v * rows).clamp(0.0, rows - 1.0));
         let (cells, mut chances) = (row.to_integer() * columns as u32 + column.to_integer(), F32::default());
         for lane in 0..S::LANES {
             chances[lane] = self.cells.pmf(cells[lane] as usize);

@@ -1,6 +1,5 @@
 //! How much of a surface is there, at a packet's points.
 
-use super::gaps::any_holes;
 use super::records::{CoverageParams, MaterialParams, PbrParams};
 use super::table::MaterialTable;
 use super::texturing::Finish;
@@ -73,7 +72,7 @@ impl MaterialTable {
         let gaps = if veils == Veils::ByChance { &self.gaps.all } else { &self.gaps.but_veils };
         gaps.iter().any(|&gap| gap != 0).then(|| HitFilter {
             gaps,
-            has_holes: any_holes(gaps),
+            has_holes: gaps.iter().any(|gap| gap & !gaps::BACK != 0),
             has_noise: veils == Veils::ByChance && self.gaps.has_veils(),
             paint: MISS,
             coverage: self,

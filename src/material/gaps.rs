@@ -30,7 +30,9 @@ impl Gaps {
         let has_opacities = |mesh: usize| !geometry.meshes[mesh].opacities.values.is_empty();
         let any_has_opacities = (0..geometry.meshes.len()).any(has_opacities);
         if !any_has_opacities
-            && !materials.iter().any(|material| material.has_holes() || material.extras().single_sided)
+            && !materials.iter().any(|material| {
+                material.has_holes() || material.extras().single_sided || material.extras().camera_only
+            })
         {
             return Self::default();
         }
@@ -48,7 +50,9 @@ impl Gaps {
             let (extras, has_holes) = (material.extras(), material.has_holes() || varies[id]);
             let is_veil = has_holes && extras.alpha_cutoff.is_none();
             let bits = |has_holes: bool| {
-                gaps::BACK * u8::from(extras.single_sided) + gaps::HOLES * u8::from(has_holes)
+                gaps::BACK * u8::from(extras.single_sided)
+                    + gaps::LIGHT * u8::from(extras.camera_only)
+                    + gaps::HOLES * u8::from(has_holes)
             };
             (all[id], but_veils[id]) = (bits(has_holes), bits(has_holes && (varies[id] || !is_veil)));
             has_veils |= is_veil;
@@ -58,7 +62,11 @@ impl Gaps {
                 texture: textures.get(id).map_or(0, |ids| ids[TextureSlot::Opacity as usize]),
             };
         }
-        let coverage = if any_holes(&all) { RecordTable::new(records) } else { RecordTable::default() };
+        let coverage = if all.iter().any(|gap| gap & gaps::HOLES != 0) {
+            RecordTable::new(records)
+        } else {
+            RecordTable::default()
+        };
         Self { all, but_veils: if has_veils { but_veils } else { Vec::new() }, coverage }
     }
 
@@ -70,11 +78,11 @@ impl Gaps {
         self.coverage.get(id as usize).is_some_and(|record| record.cutoff < 0.0)
     }
 
+    pub fn is_camera_only(&self, id: u32) -> bool {
+        self.all.get(id as usize).is_some_and(|gap| gap & gaps::LIGHT != 0)
+    }
+
     pub fn has_holes(&self, id: u32) -> bool {
         self.all.get(id as usize).is_some_and(|gap| gap & gaps::HOLES != 0)
     }
-}
-
-pub(super) fn any_holes(all: &[u8]) -> bool {
-    all.iter().any(|gap| gap & gaps::HOLES != 0)
 }

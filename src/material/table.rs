@@ -158,7 +158,9 @@ impl MaterialTable {
     /// Whether its glow may anywhere be above `radiance`.
     pub fn may_outshine(&self, id: u32, radiance: f32) -> bool {
         let map = self.texture_ids.get(id as usize).map_or(0, |ids| ids[TextureSlot::Emission as usize]);
-        self.emission(id).abs().max_element() > if self.textures.may_pass_one(map) { 0.0 } else { radiance }
+        !self.gaps.is_camera_only(id)
+            && self.emission(id).abs().max_element()
+                > if self.textures.may_pass_one(map) { 0.0 } else { radiance }
     }
 
     /// Whether its glow differs from place to place.

@@ -54,7 +54,10 @@ impl World {
             view.check_denoiser()?;
             let mut exposure = Exposure::new(view, options.crop, Share::WHOLE)?;
             exposure.complete(self, options.progress)?;
-            return Ok(Rendering { image: exposure.finish(exposure.denoised_image()?, options.linear), rays: exposure.rays() });
+            return Ok(Rendering {
+                image: exposure.finish(exposure.denoised_image()?, options.linear),
+                rays: exposure.rays(),
+            });
         }
         let layout = TileLayout::new(view, options.crop, options.linear)?;
         let as_bytes = !options.linear && view.needs_no_developing();

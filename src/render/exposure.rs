@@ -92,7 +92,9 @@ impl Exposure {
     /// The linear picture so far, of all the pixels that [`Exposure::finish`] needs. It has been through the
     /// view's denoiser, unless that failed.
     pub fn linear_image(&self) -> Image {
-        self.denoised_image().or_else(|_| self.film.uncropped(Denoiser::Off)).expect("only a denoiser can fail")
+        self.denoised_image()
+            .or_else(|_| self.film.uncropped(Denoiser::Off))
+            .expect("only a denoiser can fail")
     }
 
     /// The same, but a denoiser's failure is an error.

@@ -68,6 +68,18 @@ impl<S: Simd> Sampler<S> {
         Self { index: self.index * parts + part, ..self }
     }
 
+    /// For sample `index` of the `pixel`-th along a tile's Morton curve. Each run of sixteen samples is spread
+    /// evenly, and so are those of neighbours taken together, so that a filter cancels their errors (Ahmed and
+    /// Wonka, "Screen-space blue-noise diffusion of Monte Carlo sampling error", 2020).
+    #[inline(always)]
+    pub fn across_tile(tile_key: u32, pixel: U32<S>, index: U32<S>) -> Self {
+        Self {
+            key: hash(hash(U32::splat(tile_key)) + (index >> 4)),
+            index: pixel << 4 | (index & 15),
+            even: true,
+        }
+    }
+
     /// The key for the next bounce.
     #[inline(always)]
     pub fn next_key(self) -> U32<S> {

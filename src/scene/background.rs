@@ -34,7 +34,8 @@ impl Background {
     }
 
     pub(crate) fn validate(&self) -> Result<(), InvalidScene> {
-        let colours = [self.colour].into_iter().chain(self.backdrop).chain(self.stand_ins.iter().map(|light| light.1));
+        let colours =
+            [self.colour].into_iter().chain(self.backdrop).chain(self.stand_ins.iter().map(|light| light.1));
         limits::check_magnitudes(colours.flat_map(|colour| (colour.as_dvec3() / 2.0).to_array()))?;
         limits::check_magnitudes(self.floor.into_iter().chain([self.turn]))?;
         require!(

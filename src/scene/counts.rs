@@ -27,13 +27,22 @@ pub struct Counts {
 impl Scene {
     /// How much it stores.
     pub fn counts(&self) -> Counts {
-        let textures = self.materials().iter().flat_map(|material| material.textures.iter().flat_map(|textures| textures.iter()));
+        let textures = self
+            .materials()
+            .iter()
+            .flat_map(|material| material.textures.iter().flat_map(|textures| textures.iter()));
         let images = textures.filter_map(|texture| match &texture.source {
             TextureSource::Image(image) => Some(Arc::as_ptr(image)),
             _ => None,
         });
-        let mut counts = Counts { materials: self.materials().len(), images: images.collect::<HashSet<_>>().len(), ..Counts::default() };
-        for item in self.geometry().objects.iter().chain([&self.geometry().root]).flat_map(|object| &object.items) {
+        let mut counts = Counts {
+            materials: self.materials().len(),
+            images: images.collect::<HashSet<_>>().len(),
+            ..Counts::default()
+        };
+        for item in
+            self.geometry().objects.iter().chain([&self.geometry().root]).flat_map(|object| &object.items)
+        {
             *match item.kind {
                 ItemKind::Faces(_) => &mut counts.triangles,
                 ItemKind::Spheres | ItemKind::Solid(octaray_core::Solid::Sphere) => &mut counts.spheres,

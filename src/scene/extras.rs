@@ -14,6 +14,8 @@ pub struct MaterialExtras {
     pub alpha_cutoff: Option<f32>,
     /// Whether the camera sees through its back.
     pub single_sided: bool,
+    /// Lets every ray but the camera's pass, so that it casts no shadow and shows in no mirror.
+    pub camera_only: bool,
     /// Shows `diffuse` as it is, under any light, and reflects nothing.
     pub unlit: bool,
     /// Scales the slopes of a normal map, and of the clearcoat's.
@@ -61,6 +63,7 @@ impl MaterialExtras {
         opacity: 1.0,
         alpha_cutoff: None,
         single_sided: false,
+        camera_only: false,
         unlit: false,
         normal_scale: [1.0; 2],
         bump_height: 0.01,

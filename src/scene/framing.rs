@@ -49,13 +49,24 @@ impl Framing {
         let is_parallel = matches!(camera.projection, Projection::Orthographic(_));
         let slope = if is_parallel { 0.0 } else { (camera.field_of_view / 2.0).to_radians().tan() * FILL };
         // Each side of the view is pushed out until it has every shape behind it.
-        let sides = [back * slope * aspect + right, back * slope * aspect - right, back * slope + up, back * slope - up, back, -back];
+        let sides = [
+            back * slope * aspect + right,
+            back * slope * aspect - right,
+            back * slope + up,
+            back * slope - up,
+            back,
+            -back,
+        ];
         let lengths = sides.map(|side| (side.length(), dvec2(side.x, side.z).length()));
         let [a, b, c, d, nearest, _] = shapes(&|at, radius| {
             let at = at - centre;
             let from_axis = if self.circles { dvec2(at.x, at.z).length() } else { 0.0 };
             std::array::from_fn(|side| {
-                let reach = if self.circles { from_axis * lengths[side].1 + at.y * sides[side].y } else { at.dot(sides[side]) };
+                let reach = if self.circles {
+                    from_axis * lengths[side].1 + at.y * sides[side].y
+                } else {
+                    at.dot(sides[side])
+                };
                 reach + radius * lengths[side].0
             })
         });
@@ -68,6 +79,24 @@ impl Framing {
         }
         camera.at = centre + right * (a - b) / 2.0 + up * (c - d) / 2.0;
         camera.from = camera.at + back * distance;
+        if !is_parallel && !self.circles {
+            // The way that has room to spare is not yet even, since near shapes look larger.
+            let eye = camera.from;
+            let [to_right, to_left, above, below, ..] = shapes(&|at, radius| {
+                let (offset, scale) = (at - eye, -(at - eye).dot(back).recip());
+                [offset.dot(right), -offset.dot(right), offset.dot(up), -offset.dot(up), 0.0, 0.0]
+                    .map(|reach| (reach + radius) * scale)
+            });
+            let (way, lead, side) = if (a + b) / aspect > c + d {
+                (up, above - below, [c, d])
+            } else {
+                (right, to_right - to_left, [a, b])
+            };
+            let half = distance * slope * if way == up { 1.0 } else { aspect };
+            let room = (half - (side[0] + side[1]) / 2.0).max(0.0);
+            let shift = way * (lead / 2.0 * distance).clamp(-room, room);
+            (camera.from, camera.at) = (camera.from + shift, camera.at + shift);
+        }
     }
 
     /// Towards the camera.
@@ -76,8 +105,16 @@ impl Framing {
             // Straight down would leave the picture with no up.
             return direction([azimuth, elevation.clamp(-89.99, 89.99)]);
         }
-        // A flat model is seen from its broad side.
-        let is_thin = bounds.size().cmplt(DVec3::splat(bounds.size().max_element() * 0.04));
-        (direction(THREE_QUARTERS) + DVec3::select(is_thin, DVec3::ONE, DVec3::ZERO)).normalize()
+        // The broader a side, the more squarely it is seen.
+        let size = bounds.size().max(DVec3::splat(1e-300));
+        let thinness =
+            |own: f64, others: [f64; 2]| (1.0 - own / (others[0] * others[1]).sqrt() / 0.7).max(0.0);
+        let [narrow, low, shallow] =
+            [0, 1, 2].map(|axis| thinness(size[axis], [size[(axis + 1) % 3], size[(axis + 2) % 3]]));
+        let [azimuth, elevation] = THREE_QUARTERS;
+        direction([
+            azimuth + 36.0 * narrow - 14.0 * shallow,
+            elevation + 34.0 * low - 9.0 * narrow.max(shallow),
+        ])
     }
 }

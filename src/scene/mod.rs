@@ -15,13 +15,13 @@ mod skies;
 mod texture;
 mod view;
 
+pub use background::Background;
 pub use builder::{MaterialId, Scene};
 pub use camera::{Camera, Lens, Projection};
-pub use extras::MaterialExtras;
-pub use background::Background;
 pub(crate) use choices::choices;
 pub use counts::Counts;
 pub use curve::Curve;
+pub use extras::MaterialExtras;
 pub use light::{Light, Spot};
 pub use material::{Brdf, Highlight, Material};
 pub use texture::{Channel, ColourSpace, Filter, Texture, TextureSlot, TextureSource, Textures, UvSet, Wrap};

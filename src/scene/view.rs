@@ -265,7 +265,10 @@ impl View {
             "the luminance must be between 1e-6 and 1e12"
         );
         require!(self.exposure.abs() <= 64.0, "the exposure must be between -64 and 64 stops");
-        require!(self.noise.is_none_or(|noise| noise > 0.0 && noise <= 1.0), "the noise must be above 0 and at most 1");
+        require!(
+            self.noise.is_none_or(|noise| noise > 0.0 && noise <= 1.0),
+            "the noise must be above 0 and at most 1"
+        );
         require!(self.clamp.is_none_or(|most| most > 0.0), "the clamp must be above 0");
         require!(
             self.layers.is_empty() || self.pass.is_averaged(),

@@ -63,7 +63,9 @@ impl Texels {
                 let are_roots = curve != Curve::LINEAR;
                 // Rounded up, since a picture's bytes are rounded down: a texture then looks like its file.
                 let codes: [u32; 256] = std::array::from_fn(|byte| match are_roots {
-                    true => ((curve.decode(byte as f64 / 255.0) as f32).sqrt() * FULL).ceil().min(FULL) as u32,
+                    true => {
+                        ((curve.decode(byte as f64 / 255.0) as f32).sqrt() * FULL).ceil().min(FULL) as u32
+                    }
                     false => 4 * byte as u32,
                 });
                 let word = |pixel: &[u8]| {

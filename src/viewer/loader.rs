@@ -50,7 +50,11 @@ impl Loader {
             .length()
             .max(core.centre().distance(view.camera.from))
             .max(view.camera.from.distance(view.camera.at) * 1e-3);
-        Ok(Loaded { world: self.cache.lower(&scene)?, view: View { transparent: false, noise: None, layers: Vec::new(), ..view }, size })
+        Ok(Loaded {
+            world: self.cache.lower(&scene)?,
+            view: View { transparent: false, noise: None, layers: Vec::new(), ..view },
+            size,
+        })
     }
 
     pub fn files(&self) -> Vec<&Path> {

@@ -162,7 +162,13 @@ impl Studio {
                     .clamp(1.0, COARSEST);
                 let size = self.view.size.map(|side| (f64::from(side) / coarseness).ceil() as u32);
                 let rendering = world.render(
-                    &View { size, samples: 1, light_samples: 1, denoiser: Denoiser::Off, ..self.view.clone() },
+                    &View {
+                        size,
+                        samples: 1,
+                        light_samples: 1,
+                        denoiser: Denoiser::Off,
+                        ..self.view.clone()
+                    },
                     &Options::default(),
                 )?;
                 let pixel_time = start.elapsed().as_secs_f64() / f64::from(size[0]) / f64::from(size[1]);
@@ -198,8 +204,11 @@ impl Studio {
                 let _ = exposure.advance(world, Some(&progress));
                 let (rays, samples) = (exposure.rays().total() - before, exposure.samples());
                 // A denoiser may take longer than many passes, so it waits for four times the samples.
-                let is_due = self.view.denoiser != Denoiser::OpenImageDenoise || exposure.is_complete() || samples.max(1).ilog(4) > samples_before.max(1).ilog(4);
-                let image = (samples > samples_before && is_due).then(|| exposure.denoised_image()).transpose()?;
+                let is_due = self.view.denoiser != Denoiser::OpenImageDenoise
+                    || exposure.is_complete()
+                    || samples.max(1).ilog(4) > samples_before.max(1).ilog(4);
+                let image =
+                    (samples > samples_before && is_due).then(|| exposure.denoised_image()).transpose()?;
                 let image = image.map(|image| exposure.finish(image, false));
                 self.picture =
                     if exposure.is_complete() { Picture::Finished } else { Picture::Refining(exposure) };

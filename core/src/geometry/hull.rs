@@ -30,7 +30,8 @@ impl Geometry {
     /// do not count.
     #[doc(hidden)]
     pub fn furthest(&self, measure: Measure) -> [f64; 6] {
-        Hull { geometry: self, objects: self.bounds_of_objects(), measure }.of_object(&self.root, &DAffine3::IDENTITY)
+        Hull { geometry: self, objects: self.bounds_of_objects(), measure }
+            .of_object(&self.root, &DAffine3::IDENTITY)
     }
 }
 
@@ -40,24 +41,31 @@ impl Hull<'_> {
     }
 
     fn of_item(&self, item: &Item, outer: &DAffine3) -> [f64; 6] {
-        let (Self { geometry, measure, .. }, transform) = (self, *outer * *self.geometry.transform_of(item.placement));
+        let (Self { geometry, measure, .. }, transform) =
+            (self, *outer * *self.geometry.transform_of(item.placement));
         let each = item.range.clone().into_par_iter().with_min_len(FACES_PER_TASK);
         match item.kind {
             ItemKind::Faces(mesh) => {
-                let corners = each.flat_map_iter(|face| geometry.meshes[mesh as usize].corners(face as usize));
-                corners.map(|corner| measure(transform.transform_point3(corner), 0.0)).reduce(|| NOTHING, larger)
+                let corners =
+                    each.flat_map_iter(|face| geometry.meshes[mesh as usize].corners(face as usize));
+                corners
+                    .map(|corner| measure(transform.transform_point3(corner), 0.0))
+                    .reduce(|| NOTHING, larger)
             }
             ItemKind::Spheres => {
                 let sphere = |index: u32| {
                     let [x, y, z, radius] = geometry.spheres[index as usize];
-                    let local = DAffine3::from_translation(DVec3::new(x, y, z)) * DAffine3::from_scale(DVec3::splat(radius));
+                    let local = DAffine3::from_translation(DVec3::new(x, y, z))
+                        * DAffine3::from_scale(DVec3::splat(radius));
                     self.of_solid(Solid::Sphere, &(transform * local))
                 };
                 each.map(sphere).reduce(|| NOTHING, larger)
             }
             ItemKind::Solid(solid) => self.of_solid(solid, &transform),
             ItemKind::Instance { object, .. } => match &geometry.objects[object as usize] {
-                inner if inner.csg.is_empty() && geometry.primitive_count() <= MOST_SPELLED_OUT => self.of_object(inner, &transform),
+                inner if inner.csg.is_empty() && geometry.primitive_count() <= MOST_SPELLED_OUT => {
+                    self.of_object(inner, &transform)
+                }
                 _ => self.of_box(self.objects[object as usize], &transform),
             },
         }
@@ -73,7 +81,9 @@ impl Hull<'_> {
     }
 
     fn of_box(&self, bounds: Bounds, transform: &DAffine3) -> [f64; 6] {
-        let corner = |bits: u8| DVec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), bounds.high, bounds.low);
+        let corner = |bits: u8| {
+            DVec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), bounds.high, bounds.low)
+        };
         let corners = (0..8).filter(|_| !bounds.is_empty()).map(corner);
         corners.map(|corner| (self.measure)(transform.transform_point3(corner), 0.0)).fold(NOTHING, larger)
     }

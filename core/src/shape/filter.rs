@@ -13,6 +13,8 @@ pub mod gaps {
     pub const BACK: u8 = 1;
     /// Any ray, where [`Coverage`](super::Coverage) says so.
     pub const HOLES: u8 = 2;
+    /// Any ray but the camera's.
+    pub const LIGHT: u8 = 4;
 }
 
 /// Marks a slot whose shape the ray is leaving, so that each wall has its own luck.
@@ -37,6 +39,7 @@ pub trait Coverage<S: Simd> {
 pub struct HitFilter<'a, S: Simd> {
     /// The [`gaps`] of each material.
     pub gaps: &'a [u8],
+    /// Whether any gap is for rays besides the camera's.
     pub has_holes: bool,
     /// Whether hits get their `noise`, or zeros.
     pub has_noise: bool,
@@ -90,6 +93,7 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
         let [enter, leave] = P::span(record, &RayLanes::packet(packet));
         let leave =
             if gaps & gaps::BACK == 0 { leave } else { leave.only(!packet.source.equals(FROM_CAMERA)) };
+        let lanes = if gaps & gaps::LIGHT == 0 { lanes } else { lanes & packet.source.equals(FROM_CAMERA) };
         let (mut left, mut taken) = (lanes, Mask::default());
         for (distance, side) in [(enter, 0), (leave, LEAVING)] {
             let mut hit = left & packet.in_range(distance);
@@ -148,6 +152,9 @@ impl<'a, S: Simd> SoupFilter<'a, S> {
         packets: &mut [RayPacket<S>],
     ) {
         let (index, lane) = (ray / S::LANES, ray % S::LANES);
+        if gaps & gaps::LIGHT != 0 && packets[index].source[lane] != FROM_CAMERA {
+            return;
+        }
         let [enter, leave] = P::span(record, &RayLanes::<S::Narrow>::lane(&packets[index], lane));
         let is_culled = gaps & gaps::BACK != 0 && packets[index].source[lane] == FROM_CAMERA;
         for (distance, side) in [(enter[0], 0), (if is_culled { 0.0 } else { leave[0] }, LEAVING)] {

@@ -178,8 +178,9 @@ impl<'a, P: Shape, const PLACES: usize> ReadyLeaves<'a, P, PLACES> {
             is_clear &= !primitive.equals(source);
         }
         if self.has_gaps {
-            let heeded =
-                source.equals(FROM_CAMERA).select(U32::splat(u32::MAX), u32::from(gaps::HOLES).into());
+            let heeded = source
+                .equals(FROM_CAMERA)
+                .select(U32::splat(u32::MAX), u32::from(gaps::HOLES | gaps::LIGHT).into());
             is_clear &= (U32::look_up(&self.gaps, self.used, place) & heeded).equals(0);
         }
         let (found, order) = (in_range(distance, far), U32::look_up(&self.orders, self.used, place));

@@ -7,8 +7,8 @@ use crate::cli::interrupt;
 use crate::cli::messages::mention;
 use crate::cli::sequence::SequenceOutput;
 use anyhow::{Result, ensure};
-use octaray::{Denoiser, Format};
 use octaray::part::PartSet;
+use octaray::{Denoiser, Format};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -48,7 +48,10 @@ impl Merge {
             if linear { "8-bit frames" } else { "linear frames" }
         );
         if self.denoise {
-            ensure!(!sequence.is_animation, "an animation's frames are finished; give --denoise to its shards");
+            ensure!(
+                !sequence.is_animation,
+                "an animation's frames are finished; give --denoise to its shards"
+            );
             parts.set_denoiser(Denoiser::OpenImageDenoise);
         }
         sequence.write(&destination, |_| {

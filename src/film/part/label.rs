@@ -30,14 +30,31 @@ impl Development {
         let View { size, samples, cartoon, gamma, srgb, exposure, noise, .. } = *view;
         let tone_map = view.tone_map.map(|(operator, peak)| (operator.to_string(), peak));
         let (integrator, pass) = (view.integrator.to_string(), view.pass.to_string());
-        let (denoise, layers) = (Some(view.denoiser.to_string()), view.layers.iter().map(ToString::to_string).collect());
-        Self { size, samples, cartoon, gamma, tone_map, integrator, pass, srgb, exposure, noise, denoise, layers }
+        let (denoise, layers) =
+            (Some(view.denoiser.to_string()), view.layers.iter().map(ToString::to_string).collect());
+        Self {
+            size,
+            samples,
+            cartoon,
+            gamma,
+            tone_map,
+            integrator,
+            pass,
+            srgb,
+            exposure,
+            noise,
+            denoise,
+            layers,
+        }
     }
 
     pub fn view(&self, header: &Header) -> std::io::Result<View> {
         let Self { size, samples, cartoon, gamma, srgb, exposure, noise, .. } = *self;
         let view = (|| {
-            let tone_map = self.tone_map.as_ref().map(|(operator, peak)| operator.parse().map(|operator| (operator, *peak)));
+            let tone_map = self
+                .tone_map
+                .as_ref()
+                .map(|(operator, peak)| operator.parse().map(|operator| (operator, *peak)));
             Ok::<_, String>(View {
                 size,
                 samples,

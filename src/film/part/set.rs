@@ -36,9 +36,12 @@ impl PartSet {
         problems.extend(sort_out(&mut parts).into_iter().map(invalid));
         problems.extend(paths.is_empty().then(|| invalid("there are no parts")));
         match parts.first().filter(|_| problems.is_empty()) {
-            Some(first) => {
-                Ok(Self { size: first.header.region().map(|crop| crop.size), parts, pictures_read: 0, denoiser: None })
-            }
+            Some(first) => Ok(Self {
+                size: first.header.region().map(|crop| crop.size),
+                parts,
+                pictures_read: 0,
+                denoiser: None,
+            }),
             None => Err(problems),
         }
     }
@@ -67,8 +70,12 @@ impl PartSet {
         for _ in 0..header.moments {
             drop(last.take());
             let film = last.insert(self.next_moment(&header)?);
-            let denoiser = self.denoiser.filter(|_| film.view.pass == Pass::Colour).unwrap_or(film.view.denoiser());
-            ensure(blur.add(&film.uncropped(denoiser).map_err(invalid)?), "the parts' moments differ in size")?;
+            let denoiser =
+                self.denoiser.filter(|_| film.view.pass == Pass::Colour).unwrap_or(film.view.denoiser());
+            ensure(
+                blur.add(&film.uncropped(denoiser).map_err(invalid)?),
+                "the parts' moments differ in size",
+            )?;
         }
         let image = last.zip(blur.finish()).map(|(film, image)| film.finish(image, linear));
         image.ok_or_else(|| invalid("the parts hold no picture"))

@@ -16,15 +16,22 @@ impl Model {
     pub fn camera_names(&self) -> Vec<String> {
         let name = |(number, camera): (usize, &crate::import::ModelCamera)| {
             let of_node = || self.nodes.get(camera.node)?.name.clone();
-            camera.name.clone().or_else(of_node).filter(|name| !name.is_empty()).unwrap_or_else(|| number.to_string())
+            camera
+                .name
+                .clone()
+                .or_else(of_node)
+                .filter(|name| !name.is_empty())
+                .unwrap_or_else(|| number.to_string())
         };
         self.cameras.iter().enumerate().map(name).collect()
     }
 }
 
 pub fn find_camera(model: &Model, name: &str) -> Result<usize, InvalidScene> {
-    let of_node = model.cameras.iter().position(|camera| model.nodes[camera.node].name.as_deref() == Some(name));
-    position(model.camera_names().iter().map(String::as_str), name, "camera").or_else(|error| of_node.ok_or(error))
+    let of_node =
+        model.cameras.iter().position(|camera| model.nodes[camera.node].name.as_deref() == Some(name));
+    position(model.camera_names().iter().map(String::as_str), name, "camera")
+        .or_else(|error| of_node.ok_or(error))
 }
 
 /// The picture's width over its height, if the camera says.
@@ -41,10 +48,13 @@ pub fn camera(model: &Model, number: usize, upright: DAffine3, bounds: Bounds) -
     let place = upright * model.node_transforms()[own.node];
     let (from, ahead) = (place.translation, -place.z_axis.normalize_or(DVec3::Z));
     let depth = (bounds.centre() - from).dot(ahead).max(bounds.size().max_element() * 0.05);
-    let camera = Camera { up: place.y_axis.normalize_or(DVec3::Y), ..Camera::looking(from, from + ahead * depth) };
+    let camera =
+        Camera { up: place.y_axis.normalize_or(DVec3::Y), ..Camera::looking(from, from + ahead * depth) };
     match own.outlook {
         Outlook::Perspective { field_of_view, .. } => Camera { field_of_view, ..camera },
-        Outlook::Orthographic { size } => Camera { projection: Projection::Orthographic(size[1].abs()), ..camera },
+        Outlook::Orthographic { size } => {
+            Camera { projection: Projection::Orthographic(size[1].abs()), ..camera }
+        }
     }
 }
 
@@ -52,7 +62,8 @@ pub fn camera(model: &Model, number: usize, upright: DAffine3, bounds: Bounds) -
 pub fn light_scale(model: &Model, upright: DAffine3, bounds: Bounds) -> f32 {
     let nearest = bounds.size().max_element() / 4.0;
     let each = lights(model, upright, 1.0).into_iter().map(|light| {
-        let distance = light.position().map_or(1.0, |position| position.distance(bounds.centre()).max(nearest));
+        let distance =
+            light.position().map_or(1.0, |position| position.distance(bounds.centre()).max(nearest));
         f64::from(light.colour().max_element()) / (distance * distance)
     });
     (BRIGHTNESS / each.sum::<f64>().max(1e-20)) as f32
@@ -68,7 +79,10 @@ pub fn lights(model: &Model, upright: DAffine3, scale: f32) -> Vec<Light> {
             LightKind::Point => None,
             LightKind::Spot { inner, outer } => {
                 let outer = f64::from(outer).clamp(0.01, 180.0);
-                Some(Spot { at: position - behind * (1.0 + position.length()), angles: [f64::from(inner).clamp(0.0, outer), outer] })
+                Some(Spot {
+                    at: position - behind * (1.0 + position.length()),
+                    angles: [f64::from(inner).clamp(0.0, outer), outer],
+                })
             }
         };
         Light::Point { position, colour, attenuation: DVec3::Z, spot }

@@ -1,5 +1,6 @@
 //! A scene for a model that comes without one.
 
+mod enclosure;
 mod fittings;
 mod materials;
 mod staging;
@@ -10,18 +11,19 @@ use super::model::Model;
 use crate::input::memory_check::MemoryCheck;
 use crate::scene::framing::{FIELD_OF_VIEW, bounds_of};
 use crate::scene::{Background, Camera, Denoiser, Integrator, Material, Scene, ToneOperator, View, limits};
+use enclosure::Enclosure;
 use glam::{DAffine3, DVec3};
 use octaray_core::geometry::Measure;
 use octaray_core::{Bounds, InvalidScene, require};
 use std::f64::consts::FRAC_PI_2;
 
 const SIZE: [u32; 2] = [800, 600];
-const MOST_SAMPLES: u32 = 48;
+const MOST_SAMPLES: u32 = 160;
 /// The error at which a tile stops, and the same where the caller has asked for more.
-const NOISE: f32 = 0.03;
+const NOISE: f32 = 0.045;
 const REFINED_NOISE: f32 = 0.0005;
 /// Keeps small, bright reflections of the lights from becoming specks.
-const CLAMP: f32 = 3.0;
+const CLAMP: f32 = 2.0;
 /// What is left of the studio's light beside a model's own.
 const DIMMED: f32 = 0.06;
 /// An animation is framed by this many of its poses, at the most.
@@ -54,7 +56,11 @@ impl Studio {
         };
         let seconds = model.clips().next().filter(|_| staging.plays).map_or(0.0, |clip| clip.1);
         let mut studio = Self {
-            own_camera: staging.camera.as_ref().map(|name| fittings::find_camera(&model, name)).transpose()?,
+            own_camera: staging
+                .camera
+                .as_ref()
+                .map(|name| fittings::find_camera(&model, name))
+                .transpose()?,
             bare: materials::bare(&model),
             frames: (seconds * rate).round().clamp(1.0, limits::FRAMES.into()) as u32,
             view: view(&model, staging),
@@ -85,12 +91,31 @@ impl Studio {
                 return still.geometry().furthest(measure);
             }
             // A pose that fails is reported when its frame comes.
-            let times = (0..poses).map(|pose| f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses - 1) / rate);
-            let each = times.filter_map(|seconds| Some(self.shapes(&self.posed(seconds).ok()?).ok()?.geometry().furthest(measure)));
-            each.fold([f64::NEG_INFINITY; 6], |most, own| std::array::from_fn(|index| most[index].max(own[index])))
+            let times = (0..poses)
+                .map(|pose| f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses - 1) / rate);
+            let each = times.filter_map(|seconds| {
+                Some(self.shapes(&self.posed(seconds).ok()?).ok()?.geometry().furthest(measure))
+            });
+            each.fold([f64::NEG_INFINITY; 6], |most, own| {
+                std::array::from_fn(|index| most[index].max(own[index]))
+            })
         };
-        let (bounds, mut camera) = (bounds_of(&furthest), Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() });
-        self.staging.framing(None, SIZE).aim(&mut camera, bounds, &furthest);
+        let (bounds, mut camera) =
+            (bounds_of(&furthest), Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() });
+        let enclosure = enclosure::find(&self.model, self.upright, bounds);
+        let angles =
+            if let Enclosure::OpenBox(azimuth) = enclosure { Some([azimuth + 10.0, 6.0]) } else { None };
+        self.staging.framing(angles, SIZE).aim(&mut camera, bounds, &furthest);
+        if let Enclosure::Shell(shell) = enclosure {
+            enclosure::open(&mut self.model, &shell);
+            // Of the cameras inside, the most level is the likeliest to show the whole.
+            let cameras = (0..self.model.cameras.len())
+                .map(|number| (number, fittings::camera(&self.model, number, self.upright, bounds)));
+            let inside = cameras.filter(|(_, camera)| bounds.distance_to(camera.from) == 0.0);
+            let level = inside.min_by(|a, b| b.1.up.y.total_cmp(&a.1.up.y)).map(|best| best.0);
+            self.own_camera =
+                self.own_camera.or(level.filter(|_| self.staging.angles.is_none() && !self.staging.circles));
+        }
         (self.bounds, self.view.camera) = (bounds, camera);
         if let Some(aspect) = self.own_camera.and_then(|camera| fittings::aspect(&self.model, camera)) {
             self.view.size[1] = (f64::from(SIZE[0]) / aspect.abs().clamp(0.25, 4.0)).round().max(1.0) as u32;
@@ -126,7 +151,9 @@ impl Studio {
         let floor = (!bounds.is_empty()).then(|| bounds.low.y - bounds.size().max_element() * 1e-4);
         scene.background = Background { floor, ..Background::studio() };
         if self.staging.own_lights {
-            fittings::lights(model, upright, self.light_scale).into_iter().try_for_each(|light| scene.add_light(light))?;
+            fittings::lights(model, upright, self.light_scale)
+                .into_iter()
+                .try_for_each(|light| scene.add_light(light))?;
             scene.background.colour *= DIMMED;
             scene.background.backdrop = scene.background.backdrop.map(|backdrop| backdrop * DIMMED);
         }
@@ -138,10 +165,12 @@ impl Studio {
 /// All but its camera.
 fn view(model: &Model, staging: &Staging) -> View {
     let integrator = staging.integrator.unwrap_or(Integrator::PathTracer);
-    // A hollow vessel has four walls in a row, and any ray that runs out is black.
-    let max_depth = Some(if model.materials.iter().any(Material::is_clear) { 16 } else { 5 });
+    // Light may run a long way inside the wall of a glass, and any ray that runs out is black.
+    let depth_with_glass = if integrator == Integrator::RayTracer { 16 } else { 96 };
+    let max_depth = Some(if model.materials.iter().any(Material::is_clear) { depth_with_glass } else { 5 });
     let tone_map = Some((ToneOperator::Neutral, 100.0));
-    let view = View { size: SIZE, integrator, samples: 4, max_depth, tone_map, srgb: true, ..View::default() };
+    let view =
+        View { size: SIZE, integrator, samples: 4, max_depth, tone_map, srgb: true, ..View::default() };
     if integrator == Integrator::RayTracer {
         return view;
     }

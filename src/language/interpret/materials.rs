@@ -31,6 +31,7 @@ impl Interpreter<'_> {
         let (mut extras, usual) = (self.graphics.material.extras().clone(), MaterialExtras::default());
         match command {
             Command::SingleSided => extras.single_sided = arguments.switch()?,
+            Command::CameraOnly => extras.camera_only = arguments.switch()?,
             Command::Unlit => extras.unlit = arguments.switch()?,
             Command::ThinWalled => extras.thin_walled = arguments.switch()?,
             Command::Clearness => extras.clearness = self.float(arguments)?,

@@ -72,12 +72,20 @@ impl Interpreter<'_> {
     fn set_auto_camera(&mut self, arguments: &mut Arguments) -> Outcome {
         arguments.take("auto");
         let angles = match self.optional_number(arguments)? {
-            Some(_) if arguments.is_empty() => return Err("`camera auto` takes both an azimuth and an elevation, or neither".to_owned().into()),
+            Some(_) if arguments.is_empty() => {
+                return Err("`camera auto` takes both an azimuth and an elevation, or neither"
+                    .to_owned()
+                    .into());
+            }
             Some(azimuth) => Some([azimuth, self.number(arguments)?]),
             None => None,
         };
-        require!(angles.is_none_or(|[_, elevation]| elevation.abs() <= 90.0), "the elevation must be between -90 and 90 degrees");
-        (self.parsed.auto_camera, self.parsed.scene.view.camera.field_of_view) = (Some(angles), FIELD_OF_VIEW);
+        require!(
+            angles.is_none_or(|[_, elevation]| elevation.abs() <= 90.0),
+            "the elevation must be between -90 and 90 degrees"
+        );
+        (self.parsed.auto_camera, self.parsed.scene.view.camera.field_of_view) =
+            (Some(angles), FIELD_OF_VIEW);
         self.note_single(Command::Camera);
         Ok(())
     }
@@ -87,11 +95,15 @@ impl Interpreter<'_> {
         let new = if command == Command::Sky {
             self.budget.count_steps(steps::SKY)?;
             let angles = [self.number(arguments)?, self.number(arguments)?];
-            Background::daylight(angles, self.optional_number(arguments)?.unwrap_or(3.0) as f32)?
+            Background::daylight(angles, self.optional_number(arguments)?.unwrap_or(2.5) as f32)?
         } else {
             match arguments.file_name()? {
                 name if name.eq_ignore_ascii_case("studio") => Background::studio(),
-                name => Background { colour: Vec3::ONE, map: Some(self.files.image(&self.program.source, name)?), ..Background::default() },
+                name => Background {
+                    colour: Vec3::ONE,
+                    map: Some(self.files.image(&self.program.source, name)?),
+                    ..Background::default()
+                },
             }
         };
         let (old, has) = (&mut self.parsed.scene.background, |command| self.given.contains(&command));
