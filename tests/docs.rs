@@ -38,6 +38,15 @@ fn save_if_named(scene: &str, folder: &Path) -> Option<PathBuf> {
     Some(path)
 }
 
+/// Stand-ins for what the reader downloads.
+fn add_downloads(folder: &Path) {
+    let triangle = r#"{"asset":{"version":"2.0"},"nodes":[{"mesh":0}],"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}],"bufferViews":[{"buffer":0,"byteLength":36}],
+        "buffers":[{"byteLength":36,"uri":"data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}]}"#;
+    fs::write(folder.join("SheenChair.glb"), triangle).unwrap();
+    fs::copy(in_project("scenes/assets/sky.hdr"), folder.join("sky.hdr")).unwrap();
+}
+
 fn parse_cleanly(source: Source) -> Parsed {
     let parsed = source.parse().unwrap_or_else(|error| panic!("{error}"));
     assert!(parsed.warnings.is_empty(), "{}", parsed.warnings[0]);
@@ -49,6 +58,7 @@ fn every_scene_in_the_manual_renders() {
     let mut count = 0;
     for path in files_in("docs", &["md"]).into_iter().chain(files_in(".", &["md"])) {
         let (page, folder) = (read_page(&path), tempfile::tempdir().unwrap());
+        add_downloads(folder.path());
         for (_, text) in blocks(&page).filter(|&(language, _)| language == "scene") {
             let name = save_if_named(text, folder.path())
                 .unwrap_or_else(|| in_project("scenes").join(path.file_name().unwrap()));
@@ -68,6 +78,7 @@ fn every_scene_in_the_manual_renders() {
 #[test]
 fn the_tutorial_can_be_followed() {
     let (page, folder) = (read_page(&in_project("docs/tutorial.md")), tempfile::tempdir().unwrap());
+    add_downloads(folder.path());
     for (language, text) in blocks(&page) {
         if language == "scene" {
             save_if_named(text, folder.path()).expect("the tutorial names its scenes");
@@ -77,10 +88,21 @@ fn the_tutorial_can_be_followed() {
             let arguments = line.strip_prefix("octaray ").expect("the tutorial runs only octaray");
             let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_octaray"));
             let output = command.args(arguments.split_whitespace()).current_dir(&folder).output().unwrap();
-            assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+            let message = String::from_utf8_lossy(&output.stderr);
+            // `.ci/denoise` has the library.
+            assert!(output.status.success() || message.contains("denoising needs"), "{line}: {message}");
         }
     }
-    for name in ["sphere.png", "large.jpg", "timed.png", "bounce.gif", "frame_0012.png", "ring.gif"] {
+    for name in [
+        "sphere.png",
+        "large.jpg",
+        "timed.png",
+        "bounce.gif",
+        "frame_0012.png",
+        "ring.gif",
+        "outside.png",
+        "room.png",
+    ] {
         assert!(folder.path().join(name).is_file(), "{name} was not written");
     }
 }

@@ -15,7 +15,8 @@ Examples:
   octaray scene.txt                             Render to the scene's `output`, or to scene.png
   octaray scene.txt -o big.png --size 2560x1920 --spp 16
   octaray scene.txt --integrator pathtracer --time 60
-  octaray model.obj --turntable 90 -o spin.gif  Frame and light a mesh, and go once around it
+  octaray model.obj --turntable 90 -o spin.gif  Frame and light a model, and go once around it
+  octaray parts/ -o thumbnails --size 256x256   A picture of every model in a folder
   octaray view scene.txt                        Fly around in a window
 
 Exit status: 0; 1 for a bad scene, failed I/O or too little memory; 2 for bad usage.

@@ -85,7 +85,13 @@ pub fn filter(image: &Image, variance: &Image, guides: &Guides) -> Image {
             for (y, row) in band.chunks_mut(width * channels).enumerate() {
                 for (x, pixel) in row[left * channels..].chunks_mut(channels).take(INNER).enumerate() {
                     let place = (y + FILTER_REACH) * SIDE + x + FILTER_REACH;
-                    for (channel, (value, plane)) in pixel.iter_mut().zip(result).enumerate() {
+                    // What is wholly covered stays so, and what is clear does unless it gains a step of a byte.
+                    let changed = match pixel.get(3) {
+                        Some(1.0..) => 3,
+                        Some(0.0) if result[3][place] * 255.0 < 1.0 => 0,
+                        _ => channels,
+                    };
+                    for (channel, (value, plane)) in pixel[..changed].iter_mut().zip(result).enumerate() {
                         if plane[place] != squeeze(*value, channel) {
                             *value = if channel < 3 {
                                 plane[place] / (1.0 - plane[place].abs() / WHITE).max(1e-6)

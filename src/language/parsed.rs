@@ -30,6 +30,10 @@ impl Default for Timing {
     }
 }
 
+/// A `camera auto` line, and its azimuth and elevation if it has them.
+#[derive(Clone, Copy)]
+pub struct AutoCamera(pub Option<[f64; 2]>);
+
 /// A scene at one moment, and what else reading it found.
 #[derive(Debug, Default)]
 pub struct Parsed {
@@ -46,6 +50,4 @@ pub struct Parsed {
     pub moves: bool,
     /// If the camera was framed, the middle of what it sees, which a turntable goes around.
     pub pivot: Option<glam::DVec3>,
-    /// Whether the scene says `camera auto`, and with what angles.
-    pub(super) auto_camera: Option<Option<[f64; 2]>>,
 }

@@ -1,6 +1,6 @@
 //! A scene file and everything that it names, read once and evaluated at any moment.
 
-use super::parsed::{Parsed, Timing};
+use super::parsed::{AutoCamera, Parsed, Timing};
 use super::program::Program;
 use super::variables::Variables;
 use super::{interpret, viewport};
@@ -32,7 +32,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// A mesh, known by its name, is shown framed and lit. A `*.scene` with a `viewport` line is the
+    /// A model, known by its name, is shown in a studio. A `*.scene` with a `viewport` line is the
     /// viewport dialect, and anything else is the scene language.
     pub fn new(source: Source) -> Self {
         Self::with_staging(source, Staging::default())
@@ -70,13 +70,13 @@ impl Script {
         source.check_is_text()?;
         let is_viewport = self.is_viewport.map_or_else(|| viewport::is_dialect(source), Ok)?;
         if *self.is_viewport.insert(is_viewport) {
-            return self.staged(viewport::read(source)?);
+            return self.staged(viewport::read(source)?, None);
         }
         let timing = match self.timing {
             None if frame != 0.0 => self.at(0.0)?.timing,
             known => known.unwrap_or_default(),
         };
-        let mut parsed = interpret::interpret(
+        let (mut parsed, auto_camera) = interpret::interpret(
             &self.program,
             &mut self.files,
             Variables::new(&self.definitions, &mut self.unused, frame, timing),
@@ -89,7 +89,7 @@ impl Script {
             }
         }));
         self.timing.get_or_insert(parsed.timing);
-        self.staged(parsed)
+        self.staged(parsed, auto_camera)
     }
 
     fn in_studio(&mut self, frame: f64) -> Result<Parsed, Diagnostic> {
@@ -118,16 +118,16 @@ impl Script {
     }
 
     /// Frames a written scene if it or the staging asks, and does what else that says.
-    fn staged(&self, mut parsed: Parsed) -> Result<Parsed, Diagnostic> {
+    fn staged(&self, mut parsed: Parsed, auto_camera: Option<AutoCamera>) -> Result<Parsed, Diagnostic> {
         let (staging, path, scene) = (&self.staging, self.program.source.path(), &mut parsed.scene);
-        if parsed.auto_camera.is_some() || staging.angles.is_some() {
+        if auto_camera.is_some() || staging.angles.is_some() {
             let mut camera = scene.view.camera.clone();
             if matches!(camera.projection, Projection::Viewport(_)) {
                 camera.projection = Projection::Perspective;
             }
             let furthest = |measure: Measure| scene.geometry().furthest(measure);
             let bounds = bounds_of(&furthest);
-            staging.framing(parsed.auto_camera.flatten(), scene.view.size).aim(
+            staging.framing(auto_camera.and_then(|auto| auto.0), scene.view.size).aim(
                 &mut camera,
                 bounds,
                 &furthest,

@@ -230,9 +230,10 @@ impl Studio {
         let ([across, down], rate) = (image.size(), rays as f64 / start.elapsed().as_secs_f64() / 1e6);
         let mut display = shared.display();
         display.status = format!(
-            "{:.1} fps  {rate:.1} Mrays/s  {across}x{down}  {samples} spp  {}",
+            "{:.1} fps  {rate:.1} Mrays/s  {across}x{down}  {samples} spp  {}{}",
             self.frame_time.recip(),
-            self.view.integrator
+            self.view.integrator,
+            if samples > 1 && self.view.denoiser == Denoiser::OpenImageDenoise { "  denoised" } else { "" }
         );
         log::debug!("{}", display.status);
         display.picture = Some(self.shown.insert(image).clone());

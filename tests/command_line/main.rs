@@ -11,6 +11,7 @@ mod interruption;
 mod late;
 #[cfg(target_os = "linux")]
 mod memory;
+mod models;
 mod naming;
 mod odd_files;
 mod parts;

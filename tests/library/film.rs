@@ -61,3 +61,37 @@ fn a_float_map_is_read_whole_or_refused() {
         assert!((0..file.len()).all(|length| Image::decode(&file[..length]).is_err()), "{header:?}");
     }
 }
+
+#[test]
+fn exposure_doubles_the_light_before_the_curve() {
+    check("exposure -1.5", |value| value / 8f64.sqrt());
+    check("exposure 1\ngamma 2", |value| (2.0 * value).sqrt());
+}
+
+fn developed(settings: &str, colour: [f64; 3]) -> Vec<u8> {
+    let [red, green, blue] = colour;
+    let text = format!("size 1 1\ncamera auto\n{settings}\nbackground {red} {green} {blue}");
+    render(&parse(&text), &Options::default()).to_bytes().into()
+}
+
+/// The light of bytes 10, 128 and 188 in the standard's tables, and a little more.
+#[test]
+fn the_srgb_curve_has_its_straight_foot() {
+    assert_eq!(developed("gamma srgb", [0.003_04, 0.215_87, 0.502_89]), [10, 128, 188]);
+}
+
+/// Khronos' aim: a base colour under even white light, with a gloss of 0.04 on top, is shown as it is.
+#[test]
+fn the_neutral_map_keeps_base_colours_and_never_clips() {
+    assert_eq!(developed("tonemap neutral", [0.64, 0.44, 0.24].map(|value| value + 1e-4)), [153, 102, 51]);
+    let [bright, brighter] = [2.0, 8.0].map(|red| developed("tonemap neutral", [red, red / 10.0, 0.0]));
+    assert!(bright[0] < brighter[0] && brighter[0] < 255 && bright[2] < brighter[2]);
+}
+
+#[test]
+fn agx_keeps_greys_grey_and_fades_bright_colours_to_white() {
+    let middle = developed("tonemap agx\ngamma srgb", [0.18; 3]);
+    assert!(middle.iter().all(|&byte| byte.abs_diff(128) <= 2), "{middle:?}");
+    assert_eq!(developed("tonemap agx\ngamma srgb", [0.0; 3]), [0; 3]);
+    assert!(developed("tonemap agx\ngamma srgb", [0.0, 0.0, 500.0]).iter().all(|&byte| byte > 230));
+}

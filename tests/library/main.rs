@@ -1,6 +1,7 @@
 //! The library's public interface, against brute force, closed forms and scenes of known radiance.
 
 mod animation;
+mod clean;
 mod combinations;
 mod cut_outs;
 mod determinism;
@@ -31,6 +32,7 @@ mod shared_source;
 mod smooth;
 mod solids;
 mod specimens;
+mod studio;
 mod support;
 mod textures;
 mod tone;

@@ -120,24 +120,26 @@ fn depth_and_id_channels_are_never_blended() {
             "{id} at {depth}"
         );
     }
-    assert!(ids.contains(&DVec3::ONE) && exposure.film().variance(Pass::Depth).is_none());
+    assert!(ids.contains(&DVec3::ONE));
 }
 
-/// A sample is either 2 or 0, so with a share p of hits, n of them have the variance 4p(1 - p) n / (n - 1).
+/// A sample is either 2 or 0, so with a share p of hits, the mean of n independent ones has the variance 4p(1 - p) / n.
 #[test]
-fn the_variance_at_an_edge_is_that_of_a_coin() {
+fn the_variance_of_independent_samples_is_that_of_a_coin() {
     for integrator in ["raytracer", "pathtracer"] {
+        // Stripes far finer than a pixel, half of which glow.
         let scene = over_unit_square(
             SIDE,
-            &format!("ambient 0 0 0\nemission 2 2 2\nsphere .5 .5 0 .4\nspp 25\nintegrator {integrator}"),
+            &format!(
+                "ambient 0 0 0\nemission 2 2 2\nmap emission checker 997\nplane 0 0 0 0 0 1\nspp 100\nsampler random\nintegrator {integrator}"
+            ),
         );
         let exposure = exposed(&scene, &Channels { variance: true, ..Channels::default() });
-        let [means, variances] = [exposure.film().mean(Pass::Colour), exposure.film().variance(Pass::Colour)]
-            .map(|image| colours(&image.unwrap()));
-        for (mean, &variance) in means.iter().zip(&variances) {
-            let share = *mean / 2.0;
-            assert_near(variance, 4.0 * share * (1.0 - share) / 24.0, 1e-5, integrator);
-        }
-        assert!(variances.iter().filter(|variance| variance.x > 0.01).count() > 30);
+        assert_near(
+            mean(&colours(&exposure.film().variance().unwrap())),
+            DVec3::splat(0.01),
+            0.001,
+            integrator,
+        );
     }
 }

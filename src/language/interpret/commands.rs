@@ -156,7 +156,7 @@ impl Interpreter<'_> {
         match command {
             Command::Size => view.size = limits::check_size([numbers[0], numbers[1]])?,
             Command::Camera => {
-                self.parsed.auto_camera = None;
+                self.auto_camera = None;
                 view.camera = Camera {
                     from: vector(0),
                     at: vector(3),

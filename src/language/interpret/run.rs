@@ -13,7 +13,7 @@ use crate::input::memory_check::MemoryCheck;
 use crate::input::warnings::Warnings;
 use crate::language::command::Command;
 use crate::language::lex::{Chunk, Statement};
-use crate::language::parsed::Parsed;
+use crate::language::parsed::{AutoCamera, Parsed};
 use crate::language::program::Program;
 use crate::language::variables::Variables;
 use glam::DVec3;
@@ -25,7 +25,7 @@ pub fn interpret(
     program: &Arc<Program>,
     files: &mut Files,
     variables: Variables,
-) -> Result<Parsed, Diagnostic> {
+) -> Result<(Parsed, Option<AutoCamera>), Diagnostic> {
     let mut parsed = Parsed::default();
     let mut interpreter = Interpreter {
         files,
@@ -50,9 +50,11 @@ pub fn interpret(
         attenuation: DVec3::X,
         output: None,
         given: Vec::new(),
+        auto_camera: None,
     };
     interpreter.run(program)?;
-    interpreter.finish()
+    let auto_camera = interpreter.auto_camera;
+    Ok((interpreter.finish()?, auto_camera))
 }
 
 impl Interpreter<'_> {

@@ -13,7 +13,7 @@ use crate::input::memory_check::MemoryCheck;
 use crate::input::source::FileId;
 use crate::input::warnings::{Concern, Warnings};
 use crate::language::command::Command;
-use crate::language::parsed::Parsed;
+use crate::language::parsed::{AutoCamera, Parsed};
 use crate::language::program::{Place, Program};
 use crate::language::variables::Variables;
 use glam::{DAffine3, DVec3};
@@ -54,6 +54,7 @@ pub struct Interpreter<'a> {
     pub output: Option<(PathBuf, Arc<Program>, usize)>,
     /// Those given so far of the commands that should come once.
     pub given: Vec<Command>,
+    pub auto_camera: Option<AutoCamera>,
 }
 
 impl Interpreter<'_> {

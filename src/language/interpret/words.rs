@@ -5,7 +5,7 @@ use super::budget::steps;
 use super::fault::Outcome;
 use super::state::Interpreter;
 use crate::language::command::Command;
-use crate::language::parsed::Shutter;
+use crate::language::parsed::{AutoCamera, Shutter};
 use crate::scene::framing::FIELD_OF_VIEW;
 use crate::scene::{Background, Lens, Projection, limits};
 use glam::Vec3;
@@ -84,8 +84,8 @@ impl Interpreter<'_> {
             angles.is_none_or(|[_, elevation]| elevation.abs() <= 90.0),
             "the elevation must be between -90 and 90 degrees"
         );
-        (self.parsed.auto_camera, self.parsed.scene.view.camera.field_of_view) =
-            (Some(angles), FIELD_OF_VIEW);
+        (self.auto_camera, self.parsed.scene.view.camera.field_of_view) =
+            (Some(AutoCamera(angles)), FIELD_OF_VIEW);
         self.note_single(Command::Camera);
         Ok(())
     }
