@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use super::frame_pattern::frame_pattern;
 use super::stage::Stage;
 use clap::{ArgAction, Args, value_parser};
 use octaray::{Denoiser, Format, Integrator, Pass, Pattern, Region, Staging, View, limits};
@@ -67,7 +68,13 @@ impl Settings {
     /// `output` is what `-o` names.
     pub fn purpose(&self, output: Option<&Path>, is_timed: bool) -> Purpose {
         let format = self.format.or_else(|| Format::of(output?).ok());
-        Purpose { is_movie: format.is_some_and(Format::is_movie) || self.frames.is_some(), is_timed }
+        let name = output
+            .filter(|path| !path.is_dir())
+            .and_then(Path::file_name)
+            .unwrap_or_default()
+            .to_string_lossy();
+        let has_frames = self.frames.is_some() || self.turntable.is_some() || frame_pattern(&name).is_some();
+        Purpose { is_movie: format.is_some_and(Format::is_movie) || has_frames, is_timed }
     }
 }
 

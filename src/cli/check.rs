@@ -85,6 +85,9 @@ fn facts(scene: &Scene, model: Option<&Model>) -> Vec<(&'static str, Vec<String>
                 .collect(),
         ),
     ];
+    if model.is_none() && scene.background.map.is_some() {
+        facts.push(("light", vec!["an environment".into()]));
+    }
     if let Some(model) = model {
         facts.push(("cameras", model.camera_names().iter().map(|name| quoted(name)).collect()));
         facts.push((

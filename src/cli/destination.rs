@@ -2,6 +2,7 @@
 
 use super::claims::Claims;
 use super::failure::Usage;
+use super::frame_pattern::frame_pattern;
 use super::load::is_standard_stream;
 use super::sink::{cannot_write, is_stream};
 use anyhow::{Result, ensure};
@@ -104,15 +105,8 @@ impl Destination {
     /// Where one frame of several goes. A run of `#`, or `%04d`, in the name stands for its number.
     pub fn for_frame(&self, frame: u32) -> PathBuf {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let hashes = name.split_once('#').map(|(before, rest)| {
-            let after = rest.trim_start_matches('#');
-            (before, 1 + rest.len() - after.len(), after)
-        });
-        let printf = name.split_once('%').and_then(|(before, rest)| {
-            let (width, after) = rest.split_once('d')?;
-            Some((before, if width.is_empty() { 1 } else { width.parse::<u8>().ok()?.into() }, after))
-        });
-        match hashes.or(printf) {
+        // A name that comes from the scene's own is no pattern.
+        match frame_pattern(&name).filter(|_| !matches!(self.origin, Origin::Default)) {
             Some((before, width, after)) => {
                 self.path.with_file_name(format!("{before}{frame:0width$}{after}"))
             }

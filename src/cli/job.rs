@@ -4,7 +4,7 @@ use super::arguments::{Purpose, Reading, Settings};
 use super::claims::Claims;
 use super::failure::Usage;
 use super::load::{open, report_warnings};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use octaray::part::{Header, Sequence};
 use octaray::{Animation, Backend, Diagnostic, Format, RayCounts, Region, SAMPLE_REVISION, Script, Share};
 use std::cell::OnceCell;
@@ -139,9 +139,11 @@ impl Job {
     /// Finds what would stop its pictures from being written in this format, before the work is done.
     pub fn check_format(&self, format: Format, is_sharded: bool) -> Result<()> {
         let (view, is_animation) = (self.animation.view(), self.sequence().is_animation);
-        if !view.layers.is_empty() && (format != Format::Exr && !is_sharded || is_sharded && is_animation) {
-            return Err(
-                Usage("several passes need an EXR file, and cannot be shared out by frames".into()).into()
+        if !view.layers.is_empty() {
+            ensure!(is_sharded || format == Format::Exr, Usage("several passes need an EXR file".into()));
+            ensure!(
+                !is_sharded || !is_animation,
+                Usage("an animation with several passes cannot be sharded".into())
             );
         }
         // A still's shards are denoised when they are merged.

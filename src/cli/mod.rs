@@ -10,6 +10,7 @@ mod destination;
 mod diff;
 mod failure;
 mod folders;
+mod frame_pattern;
 mod generate;
 mod grammar;
 #[cfg(target_os = "linux")]

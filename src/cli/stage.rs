@@ -13,7 +13,7 @@ pub struct Stage {
     /// Frame everything from these angles in degrees: around from the front, and up
     #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = angles)]
     view: Option<[f64; 2]>,
-    /// An HDR, EXR or other map of longitude and latitude, to light the scene and stand behind it
+    /// An HDR, EXR or other map of longitude and latitude, to light the scene and stand behind it; or `studio`
     #[arg(long, value_name = "FILE")]
     environment: Option<PathBuf>,
     /// Turn the environment about the upright axis
@@ -56,7 +56,8 @@ fn angles(text: &str) -> Result<[f64; 2], &'static str> {
 impl Stage {
     pub fn staging(&self, claims: &mut Claims) -> Result<Staging> {
         let mut staging = Staging::default();
-        if let Some(path) = &self.environment {
+        staging.studio_light = self.environment.as_deref() == Some("studio".as_ref());
+        if let Some(path) = self.environment.as_ref().filter(|_| !staging.studio_light) {
             claims.read(path);
             let read =
                 || Image::open(path).map(Arc::new).with_context(|| format!("cannot read {}", path.display()));

@@ -17,11 +17,9 @@ pub struct Channels {
 impl Channels {
     /// These, and those of the view's layers, its denoiser and its noise target.
     pub(crate) fn with_those_of(&self, view: &View) -> Result<Self, InvalidScene> {
-        for list in [&self.aovs, &view.layers] {
-            for (index, aov) in list.iter().enumerate() {
-                require!(!matches!(aov, Pass::Colour | Pass::Cost), "`{aov}` can only be the first pass");
-                require!(!list[..index].contains(aov), "`{aov}` is asked for twice");
-            }
+        for (index, aov) in self.aovs.iter().enumerate() {
+            require!(!matches!(aov, Pass::Colour | Pass::Cost), "`{aov}` can only be a view's own pass");
+            require!(!self.aovs[..index].contains(aov), "`{aov}` is asked for twice");
         }
         let (mut aovs, guides) = (self.aovs.clone(), [Pass::Albedo, Pass::Normal]);
         for aov in view.layers.iter().chain(guides.iter().filter(|_| view.denoiser() != Denoiser::Off)) {

@@ -29,6 +29,16 @@ impl<S: Simd> SampleIds<S> {
         self.0 >> PIXEL_BITS
     }
 
+    /// Each pixel's column and row in its tile. This undoes `BLOCKS`.
+    #[inline(always)]
+    pub fn places(self) -> [U32<S>; 2] {
+        let bits = self.0;
+        [
+            bits & 3 | bits >> 2 & 4 | bits >> 3 & 8 | bits >> 4 & 16,
+            bits >> 2 & 3 | bits >> 3 & 4 | bits >> 4 & 8 | bits >> 5 & 16,
+        ]
+    }
+
     #[inline(always)]
     pub fn pixels(self) -> U32<S> {
         self.0 & ((1 << PIXEL_BITS) - 1)

@@ -141,13 +141,20 @@ impl Model {
         to_model
     }
 
-    /// Each submesh that a node shows, with its transform to the model's space.
-    pub(super) fn placed(&self) -> impl Iterator<Item = (&Submesh, DAffine3)> {
+    /// The number of each submesh that a node shows, with its transform to the model's space.
+    pub(super) fn numbered(&self) -> impl Iterator<Item = (usize, DAffine3)> {
         self.nodes.iter().zip(self.node_transforms()).flat_map(|(node, transform)| {
             let transform = if node.is_skinned { DAffine3::IDENTITY } else { transform };
-            let submeshes = self.submeshes.get(node.submeshes.clone()).unwrap_or_default();
-            submeshes.iter().map(move |submesh| (submesh, transform))
+            node.submeshes
+                .clone()
+                .take_while(|&number| number < self.submeshes.len())
+                .map(move |number| (number, transform))
         })
+    }
+
+    /// The same, with the submeshes themselves.
+    pub(super) fn placed(&self) -> impl Iterator<Item = (&Submesh, DAffine3)> {
+        self.numbered().map(|(number, transform)| (&self.submeshes[number], transform))
     }
 
     /// The faces that it shows, in the order of its nodes.
@@ -174,7 +181,12 @@ impl Model {
         };
         let add = |scene: &mut Scene| {
             let (mut materials, mut runs) = (HashMap::new(), Vec::new());
-            for (submesh, to_model) in self.placed() {
+            // Of two surfaces at one place the earlier shows, and that must be the decal.
+            let mut placed: Vec<_> = self.placed().collect();
+            placed.sort_by_key(|(submesh, _)| {
+                !submesh.material.is_some_and(|own| !repaint && self.materials[own].has_holes())
+            });
+            for (submesh, to_model) in placed {
                 let material = match materials.entry(submesh.material.filter(|_| !repaint)) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => *new.insert(scene.share_material(&paint(submesh.material))?),

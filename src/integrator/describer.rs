@@ -3,7 +3,7 @@
 use super::points::ShadingPoints;
 use crate::camera::RayGenerator;
 use crate::material::Veils;
-use crate::scene::View;
+use crate::scene::{Pattern, View};
 use crate::texture::{TextureSite, TextureTable};
 use crate::world::World;
 use glam::Vec3;
@@ -13,7 +13,9 @@ use octaray_core::shape::HitAttributes;
 use octaray_core::simd::{F32, Mask, Simd, vectorized};
 
 /// More samples each stand for less of the pixel, up to this many.
-const DENSE_SAMPLES: u32 = 16;
+const NARROWING_SAMPLES: u32 = 16;
+/// From this many, they filter a texture well enough by themselves.
+const DENSE_SAMPLES: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub struct Describer<'a> {
@@ -33,9 +35,9 @@ impl<'a> Describer<'a> {
         textures: &'a TextureTable,
         veils: Veils,
     ) -> Self {
-        let share = (view.samples_taken().min(DENSE_SAMPLES) as f32).sqrt().recip();
-        let (footprint, is_dense) =
-            (camera.footprint().map(|width| width * share), view.samples_taken() >= DENSE_SAMPLES);
+        let samples = if view.pattern == Some(Pattern::Center) { 1 } else { view.samples_taken() };
+        let share = (samples.min(NARROWING_SAMPLES) as f32).sqrt().recip();
+        let (footprint, is_dense) = (camera.footprint().map(|width| width * share), samples >= DENSE_SAMPLES);
         Self { world, textures, veils, eye: camera.eye(), footprint, is_dense }
     }
 

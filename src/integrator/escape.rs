@@ -15,6 +15,8 @@ const UMBRA: f32 = 0.14;
 const HARD_UMBRA: f32 = 0.6;
 /// Pages blend alpha with bytes and not with light, which deepens a shadow by about as much.
 const SHADOW_ALPHA: f32 = 0.62;
+/// The share of the picture's shorter side over which it fades.
+const FADING_RIM: f32 = 0.14;
 /// Each wall of glass turns some light aside, so even the clearest casts a shadow.
 const THROUGH_GLASS: f32 = 0.8;
 /// A bounce with this pdf sees half of the backdrop, and half of the map.
@@ -52,7 +54,7 @@ impl<S: Simd> Wavefront<'_, S> {
                             0,
                             paths.samples,
                             escapes & is_direct,
-                            shadow.largest() * paths.throughput.largest() * SHADOW_ALPHA,
+                            shadow.largest() * paths.throughput.largest() * self.shadow_alpha(paths),
                         );
                     }
                     escapes &= !is_direct;
@@ -69,13 +71,31 @@ impl<S: Simd> Wavefront<'_, S> {
                     let sharpness = bounce.greater(0.0).select(bounce / (bounce + HALF_SHARP), 1.0.into());
                     // It fades towards the camera's side, so that clear glass has something to show.
                     let nearness = packet.direction.dot(ahead).mul_add(0.9, 0.3).clamp(0.3, 1.0);
-                    let share = is_direct
-                        .select(1.0.into(), (sharpness * nearness).only(packet.direction[1].less(0.0)));
+                    let share = is_direct.select(
+                        1.0.into(),
+                        (sharpness * nearness).only((packet.direction[1] * self.environment.up).less(0.0)),
+                    );
                     radiance = radiance.mul_add(share, own * (-share + 1.0));
                 }
                 deposit(film, paths, escapes, radiance * (-shadow + 1.0), pdf);
             }
         });
+    }
+
+    /// What a shadow is multiplied by in a transparent picture. Without its backdrop it fades out towards the
+    /// picture's sides, or they would show on a page.
+    #[inline(always)]
+    fn shadow_alpha(&self, paths: &PathState<S>) -> F32<S> {
+        let (size, mut alpha) = (self.view.size.map(|side| side as f32), F32::splat(SHADOW_ALPHA));
+        for (axis, place) in
+            paths.samples.places().into_iter().enumerate().filter(|_| self.environment.backdrop.is_some())
+        {
+            let place = (place + self.corner[axis]).to_float();
+            let share =
+                (place.min(-place + (size[axis] - 1.0)) / (size[0].min(size[1]) * FADING_RIM)).min(1.0);
+            alpha *= share * (-share + 2.0);
+        }
+        alpha
     }
 
     /// Sends a shadow ray from wherever a ray that hit nothing meets the floor. Says whether there were any.
@@ -84,6 +104,7 @@ impl<S: Simd> Wavefront<'_, S> {
         let (even, [low, high], packets) =
             (self.spreads_evenly(), self.world.accel.bounds(), self.queue.packets());
         let key = self.environment.stand_ins.first().map_or(Vec3::Y, |light| light.position);
+        let tile_key = (self.corner[1] << 16 | self.corner[0]) ^ self.view.seed.wrapping_mul(0x9e37_79b9);
         let (shadows, queries) = self.shadows.begin(packets.len());
         let count = vectorized!(S, {
             let mut count = 0;
@@ -104,7 +125,7 @@ impl<S: Simd> Wavefront<'_, S> {
                         let mut sampler = paths.sampler(even);
                         if self.view.denoiser == Denoiser::Filter {
                             let shared =
-                                Sampler::across_tile(self.tile_key, paths.samples.pixels(), sampler.index);
+                                Sampler::across_tile(tile_key, paths.samples.pixels(), sampler.index);
                             let is_direct = packet.source.equals(FROM_CAMERA);
                             is_direct.set(&mut sampler.key, shared.key);
                             is_direct.set(&mut sampler.index, shared.index);

@@ -39,8 +39,8 @@ pub struct Wavefront<'a, S: Simd> {
     pub(super) textures: Arc<TextureTable>,
     pub tracer: PacketTracer<'a, S>,
     pub counts: RayCounts,
-    /// For random numbers that the present tile's pixels share.
-    pub tile_key: u32,
+    /// The present tile's top left pixel.
+    pub corner: [u32; 2],
     pub queue: RayQueue<S>,
     pub(super) next: RayQueue<S>,
     pub(super) points: Vec<ShadingPoints<S>>,
@@ -78,7 +78,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             textures: world.materials.textures(view.curve()),
             tracer: world.tracer(veils),
             counts: RayCounts::default(),
-            tile_key: 0,
+            corner: [0; 2],
             queue: RayQueue::new(has_history),
             next: RayQueue::new(has_history),
             points: Vec::new(),

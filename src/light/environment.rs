@@ -4,7 +4,7 @@ use super::environment_map::{Aim, EnvironmentMap};
 use super::record::{LightRecord, LightSample};
 use crate::image::{Image, Pixels};
 use crate::sampling::{self, Dimension, Sampler};
-use crate::scene::{Background, Curve, Light, View};
+use crate::scene::{Background, Curve, Integrator, Light, View};
 use crate::texture::PerImage;
 use glam::{DQuat, Vec3};
 use octaray_core::math::{ENDLESS, RenderSpace, Vector};
@@ -30,7 +30,11 @@ pub struct Environment {
     map: Option<Arc<EnvironmentMap>>,
     /// How far the map is turned, in turns.
     turn: f32,
+    /// Which way along y its top is: 1, or -1.
+    pub up: f32,
     aim: Aim,
+    /// Whether light from below the horizon is left to bounces, since only they see the floor and the backdrop.
+    aims_upwards: bool,
     pub backdrop: Option<Vec3>,
     /// Its height, in rendering space.
     pub floor: Option<f32>,
@@ -70,20 +74,29 @@ impl EnvironmentSource {
         let Background { colour, turn, follows_camera, backdrop, floor, ref stand_ins, .. } = self.background;
         let right = view.camera.axes()[0];
         let turn = (turn % 360.0).to_radians() + if follows_camera { (-right.z).atan2(right.x) } else { 0.0 };
+        // From below its floor a studio is upside down, so that what the camera sees is lit.
+        let is_under = floor.is_some_and(|height| view.camera.from.y < height);
+        let (floor, up) = (floor.filter(|_| !is_under), if is_under && follows_camera { -1.0 } else { 1.0 });
         let stand_ins = stand_ins.iter().map(|&(towards, own)| {
-            let light =
-                Light::Directional { towards: DQuat::from_rotation_y(turn) * towards, colour: own * colour };
+            let light = Light::Directional {
+                towards: DQuat::from_rotation_y(turn) * towards.with_y(towards.y * up),
+                colour: own * colour,
+            };
             LightRecord::new(&light, &self.space)
         });
+        let aims_upwards =
+            view.integrator == Integrator::PathTracer && (floor.is_some() || backdrop.is_some());
         Environment {
             colour,
             map: self.map(view.curve()),
             turn: (turn / TAU) as f32,
-            aim: match floor {
+            up: up as f32,
+            aim: match aims_upwards {
                 _ if !has_bounces => Aim::Alone,
-                None => Aim::BesideBounces,
-                Some(_) => Aim::AboveFloor,
+                false => Aim::BesideBounces,
+                true => Aim::Upwards,
             },
+            aims_upwards,
             backdrop,
             floor: floor.map(|height| ((height - self.space.origin.y) * self.space.scale) as f32),
             stand_ins: stand_ins.collect(),
@@ -119,12 +132,17 @@ impl Environment {
         let [x, y, z] = direction.0;
         let sine = x.mul_add(x, z * z).sqrt();
         let (place, mut pdf) =
-            ([x.turns_from(-z) + (0.5 + self.turn), sine.turns_from(y) * 2.0], F32::default());
+            ([x.turns_from(-z) + (0.5 + self.turn), sine.turns_from(y * self.up) * 2.0], F32::default());
         if weighed {
             let cells = map.cells(self.aim);
-            pdf = cells.pdf(cells.chance(place), sine);
+            pdf = cells.pdf(cells.chance(place), sine).only(self.aims_at(direction));
         }
         (map.radiance(place) * self.colour, pdf)
+    }
+
+    #[inline(always)]
+    fn aims_at<S: Simd>(&self, direction: Vector<S>) -> Mask<S> {
+        (direction[1] * self.up).at_least(if self.aims_upwards { 0.0 } else { -2.0 })
     }
 
     /// The direction of a place on the map, and the sine of its angle from y.
@@ -132,7 +150,7 @@ impl Environment {
     fn direction<S: Simd>(&self, [u, v]: [F32<S>; 2]) -> (Vector<S>, F32<S>) {
         let ((east, north), (sine, height)) =
             ((u - (0.5 + self.turn)).sine_cosine(), (v * 0.5).sine_cosine());
-        (Vector([east * sine, height, -north * sine]).renormalized(), sine)
+        (Vector([east * sine, height * self.up, -north * sine]).renormalized(), sine)
     }
 
     /// A direction chosen in proportion to its light. A plain colour's is chosen by its cosine with
@@ -156,7 +174,8 @@ impl Environment {
         let (place, chance) = cells.sample(sampler.bits(Dimension::Light(group)));
         let (wi, sine) = self.direction(place);
         let pdf = cells.pdf(chance, sine);
-        let colour = map.radiance(place) * self.colour * (pdf.reciprocal() * FRAC_1_PI);
+        let colour =
+            map.radiance(place) * self.colour * (pdf.reciprocal() * FRAC_1_PI).only(self.aims_at(wi));
         LightSample { wi, distance: ENDLESS.into(), colour, pdf, ..LightSample::default() }
     }
 

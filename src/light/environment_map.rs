@@ -32,8 +32,8 @@ pub enum Aim {
     Alone,
     /// Bounces find the dimmer parts well enough (Karlík and others, "MIS compensation", 2019).
     BesideBounces,
-    /// They also find what is below the horizon, since only they are shadowed by the floor.
-    AboveFloor,
+    /// The same, where they find all that is below the horizon.
+    Upwards,
     /// To find what falls on the floor.
     FromFloor,
 }
@@ -100,12 +100,12 @@ impl EnvironmentMap {
             let mut weights = self.light_in_cells(size);
             let mean = f64::from(self.mean.element_sum()) * (self.size[0] * self.size[1]) as f64
                 / weights.len() as f64;
-            let common = if matches!(aim, Aim::BesideBounces | Aim::AboveFloor) { 0.75 * mean } else { 0.0 };
+            let common = if matches!(aim, Aim::BesideBounces | Aim::Upwards) { 0.75 * mean } else { 0.0 };
             for (row, weights) in weights.chunks_mut(columns).enumerate() {
                 let (sine, height) = ((row as f64 + 0.5) / rows as f64 * f64::from(PI)).sin_cos();
                 let share = match aim {
                     Aim::FromFloor => height.max(0.0),
-                    Aim::AboveFloor if height < 0.0 => 1e-9,
+                    Aim::Upwards if height < 0.0 => 1e-9,
                     _ => 1.0,
                 };
                 for weight in weights {

@@ -39,8 +39,12 @@ impl Gaps {
         let mut varies: Vec<_> =
             materials.iter().map(|material| material.texture(TextureSlot::Opacity).is_some()).collect();
         for item in geometry.objects.iter().chain([&geometry.root]).flat_map(|object| &object.items) {
-            if any_has_opacities && matches!(item.kind, ItemKind::Faces(mesh) if has_opacities(mesh as usize))
-            {
+            let may_have_opacities = match item.kind {
+                ItemKind::Faces(mesh) => has_opacities(mesh as usize),
+                ItemKind::Instance { repaint, .. } => repaint && any_has_opacities,
+                _ => false,
+            };
+            if may_have_opacities {
                 varies[item.placement.material as usize] = true;
             }
         }

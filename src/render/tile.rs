@@ -57,7 +57,7 @@ impl<'a, S: Simd> TileRenderer<'a, S> {
             self.wavefront.counts.camera += (whole.overlap(tile).area() * samples.len()) as u64;
             return Some(&[]);
         }
-        self.wavefront.tile_key = (corner[1] << 16 | corner[0]) ^ view.seed.wrapping_mul(0x9e37_79b9);
+        self.wavefront.corner = corner;
         let mut first = samples.start;
         while first < samples.end {
             (first == samples.start || goes_on()).then_some(())?;

@@ -11,6 +11,9 @@ const FILL: f64 = 0.86;
 /// An azimuth and an elevation from which a box shows three faces, each of another size.
 const THREE_QUARTERS: [f64; 2] = [32.0, 21.0];
 
+/// A sheet is not seen at more of a slant than about this.
+const LEAST_COSINE: f64 = 0.7;
+
 /// Gives the largest of a measure over some shapes.
 pub type Shapes<'a> = &'a dyn Fn(Measure) -> [f64; 6];
 
@@ -26,10 +29,19 @@ pub fn bounds_of(shapes: Shapes) -> Bounds {
     Bounds { low: -DVec3::new(left, down, back), high: DVec3::new(x, y, z) }
 }
 
+/// The way that a sheet faces, and whether it shows from behind too.
+#[derive(Clone, Copy)]
+pub struct Facing {
+    pub normal: DVec3,
+    pub has_back: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Framing {
     /// The camera's azimuth and elevation. `None` chooses them.
     pub angles: Option<[f64; 2]>,
+    /// What they are chosen by, besides the shapes' box.
+    pub facing: Option<Facing>,
     pub size: [u32; 2],
     /// Whether the camera is to go around the upright line through the middle of the shapes' box.
     pub circles: bool,
@@ -112,9 +124,15 @@ impl Framing {
         let [narrow, low, shallow] =
             [0, 1, 2].map(|axis| thinness(size[axis], [size[(axis + 1) % 3], size[(axis + 2) % 3]]));
         let [azimuth, elevation] = THREE_QUARTERS;
-        direction([
+        let back = direction([
             azimuth + 36.0 * narrow - 14.0 * shallow,
             elevation + 34.0 * low - 9.0 * narrow.max(shallow),
-        ])
+        ]);
+        let Some(Facing { normal, has_back }) = self.facing else { return back };
+        let normal = if has_back && normal.dot(back) < 0.0 { -normal } else { normal };
+        let cosine = normal.dot(back);
+        let back = (back + normal * (cosine.abs().max(LEAST_COSINE) - cosine)).normalize();
+        // Straight down would leave the picture with no up.
+        if back.y.abs() < 0.9999 { back } else { direction([azimuth, 89.0 * back.y]) }
     }
 }

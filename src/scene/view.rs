@@ -270,11 +270,17 @@ impl View {
             "the noise must be above 0 and at most 1"
         );
         require!(self.clamp.is_none_or(|most| most > 0.0), "the clamp must be above 0");
-        require!(
-            self.layers.is_empty() || self.pass.is_averaged(),
-            "`{}` takes one sample, so it cannot come first among several passes",
-            self.pass
-        );
+        if !self.layers.is_empty() {
+            let all: Vec<_> = [&self.pass].into_iter().chain(&self.layers).collect();
+            require!(!all.contains(&&Pass::Cost), "`cost` cannot be combined with other passes");
+            for (index, pass) in all.iter().enumerate() {
+                require!(!all[..index].contains(pass), "`{pass}` is asked for twice");
+            }
+            require!(
+                self.pass.is_averaged() && !self.layers.contains(&Pass::Colour),
+                "several passes must begin with `color` or, without that, with `albedo` or `normal`"
+            );
+        }
         self.camera.validate()
     }
 

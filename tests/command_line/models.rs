@@ -29,6 +29,9 @@ fn a_folders_models_get_pictures_in_a_matching_tree() {
     }
     folder.run("parts/deep --size 16x16");
     assert_eq!(folder.read("er/b-obj.png"), folder.read("out/new/deep/er/b-obj.png"));
+    folder.write("n#1.obj", WEDGE);
+    folder.run("n#1.obj --size 8x8 --turntable 2");
+    assert!(folder.has("n#1_0001.png"));
     folder.fail("parts -o one.png", 2).says("must name a folder");
     folder.fail("out", 1).says("no models");
 }

@@ -179,3 +179,17 @@ fn a_repainted_instance_has_the_holes_of_its_paint() {
         }
     }
 }
+
+#[test]
+fn a_models_decal_shows_though_its_wall_comes_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nusemtl wall\nf 1 2 3 4\nusemtl decal\nf 1 2 3 4";
+    std::fs::write(folder.path().join("a.obj"), format!("mtllib a.mtl\n{square}")).unwrap();
+    std::fs::write(
+        folder.path().join("a.mtl"),
+        "newmtl wall\nKd 0 0 0\nKe 0 1 0\nnewmtl decal\nKd 0 0 0\nKe 1 0 0\nd .5",
+    )
+    .unwrap();
+    let scene = over_unit_square(8, &format!("mesh {}", folder.path().join("a.obj").display()));
+    assert_near(mean(&colours(&render(&scene, &LINEAR))), DVec3::new(0.5, 0.5, 0.0), 1e-4, "");
+}

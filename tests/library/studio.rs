@@ -126,7 +126,10 @@ fn a_transparent_model_has_only_itself_and_its_shadow() {
         render(&scene, &LINEAR).to_floats().as_chunks::<4>().0.to_vec()
     };
     let (with, without) = (alphas(false), alphas(true));
-    assert!(with[0][3] < 0.01 && with[18 * 48 + 24][3] == 1.0);
+    assert!(
+        with.iter().step_by(48).chain(&with[35 * 48..]).all(|pixel| pixel[3] < 0.01)
+            && with[18 * 48 + 24][3] == 1.0
+    );
     assert!(without.iter().all(|pixel| pixel[3] == 1.0 || pixel[3] < 0.9999));
     let shadow: Vec<_> =
         with.iter().zip(&without).filter(|(with, without)| without[3] == 0.0 && with[3] > 0.1).collect();
@@ -204,6 +207,11 @@ fn a_model_can_use_its_own_camera_and_lights() {
         );
         assert!((view.camera.field_of_view - 0.5f64.to_degrees()).abs() < 1e-4);
     }
+    let circling =
+        staged("a.gltf", &fitted().replace("[0,0,7]", r#"[0,0,7],"rotation":[0.1,0,0,0.995]"#), |staging| {
+            (staging.camera, staging.circles) = (Some("0".into()), true)
+        });
+    assert_eq!(circling.scene.view.camera.up, DVec3::Y);
     let refusal =
         script("a.gltf", &fitted(), |staging| staging.camera = Some("Far".into())).at(0.0).unwrap_err();
     assert!(refusal.to_string().contains("no camera `Far`; it has `Close`"));
@@ -241,4 +249,74 @@ fn a_box_with_an_open_side_is_seen_from_there() {
         assert!(scene.view.camera.axes()[2].x > 0.95);
         assert!(World::new(&scene).is_ok());
     }
+}
+
+/// A red, single-sided model.
+fn one_sided(mesh: &Mesh) -> String {
+    use base64::Engine;
+    let corners: Vec<u8> = mesh
+        .faces
+        .iter()
+        .flatten()
+        .flat_map(|&at| mesh.positions[at as usize].as_vec3().to_array())
+        .flat_map(f32::to_le_bytes)
+        .collect();
+    serde_json::json!({
+        "asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1], "metallicFactor": 0}}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": corners.len() / 12, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": corners.len()}],
+        "buffers": [{"byteLength": corners.len(), "uri": format!("data:;base64,{}", base64::prelude::BASE64_STANDARD.encode(&corners))}],
+    })
+    .to_string()
+}
+
+#[test]
+fn sheets_at_any_slant_and_inside_out_models_are_seen_and_lit() {
+    let mut random = Rng::with_seed(5);
+    let mut inside_out = cube();
+    inside_out.faces.iter_mut().for_each(|face| face.swap(0, 1));
+    let card = |normal: DVec3| {
+        let (u, v) = normal.normalize().any_orthonormal_pair();
+        Mesh { positions: vec![u, v, -u, -v], faces: vec![[0, 1, 2], [0, 2, 3]], ..Mesh::default() }
+    };
+    let slants = [-DVec3::X, -DVec3::Y, -DVec3::Z].into_iter().chain((0..9).map(|_| point(&mut random)));
+    for mesh in slants.map(card).chain([inside_out]) {
+        let seen = colours(&render(&small(staged("a.gltf", &one_sided(&mesh), |_| {}).scene), &LINEAR));
+        let red = seen.iter().filter(|seen| seen.x > 0.15 && seen.y < 0.1).count();
+        assert!(red > seen.len() / 10, "{red} at {:?}", mesh.positions);
+    }
+}
+
+#[test]
+fn a_small_thing_under_a_dome_is_framed_and_lit() {
+    let mut dome = ball(1);
+    dome.faces.iter_mut().for_each(|face| face.swap(0, 1));
+    dome.positions.iter_mut().for_each(|at| *at *= 50.0);
+    let mut inner = cube();
+    inner.faces.iter_mut().flatten().for_each(|corner| *corner += dome.positions.len() as u32);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.mtl"), "newmtl sky\nKd 0 0 1\nnewmtl red\nKd 1 0 0").unwrap();
+    let text = format!("mtllib a.mtl\nusemtl sky\n{}usemtl red\n{}", obj(&dome), obj(&inner));
+    let seen = colours(&render(
+        &small(Source::new(folder.path().join("a.obj"), text).parse().unwrap().scene),
+        &LINEAR,
+    ));
+    assert!(
+        seen.iter().filter(|seen| seen.x > 0.15).count() > seen.len() / 5
+            && seen[0].z > 0.1
+            && seen[0].x < 0.1
+    );
+}
+
+#[test]
+fn every_way_of_finding_the_studios_light_gives_one_picture() {
+    let seen = |sampling: &str| {
+        mean(&picture(&format!(
+            "size 16 16\nspp 1024\nintegrator pathtracer\nnexteventestimation {sampling}\ncamera 0 1 4 0 1 0 0 1 0 20
+            environment studio\nfloor 0\nbrdf metal\nspecular 1 1 1\nroughness .1\nsphere 0 1 0 1"
+        )))
+    };
+    ["on", "mis"].into_iter().for_each(|sampling| assert_near(seen(sampling), seen("off"), 0.01, sampling));
 }

@@ -1,84 +1,129 @@
-//! Finds models that are meant to be seen from inside: open boxes, rooms and sky domes.
+//! Finds which way a model faces: sheets, open boxes, rooms and sky domes.
 //!
 //! A surface's signed volume about a point is that of the space it wraps, and negative if it faces inwards.
 //! Its area vectors sum to zero if it is closed, and otherwise to the area of its opening.
 
 use crate::import::faces::area;
 use crate::import::model::{Model, Submesh};
+use crate::scene::Material;
+use crate::scene::framing::Facing;
 use glam::{DAffine3, DVec3};
 use octaray_core::Bounds;
 use rayon::prelude::*;
+use std::collections::BTreeSet;
+use std::ops::Add;
 
 /// Shares of the model's box: the least that an open box wraps, that a closed shell does, and one part of that.
 const BOX: f64 = 0.6;
 const SHELL: f64 = 0.35;
 const SHELL_PART: f64 = 0.03;
-/// The least share of the box's side that counts as its opening.
+/// The least share of the box's side that counts as its opening, and of a sheet's area that faces one way.
 const OPENING: f64 = 0.7;
+const SHEET: f64 = 0.5;
 const FACES_PER_TASK: usize = 1 << 14;
 
-pub enum Enclosure {
-    None,
-    /// A box that is open at the side with this azimuth, in degrees.
-    OpenBox(f64),
-    /// These submeshes are the walls and roof around the rest, and face inwards.
-    Shell(Vec<usize>),
+#[derive(Default)]
+pub struct Enclosure {
+    /// If it is a box that is open at one side, the azimuth of that side in degrees.
+    pub opening: Option<f64>,
+    /// If it is mostly a sheet.
+    pub facing: Option<Facing>,
+    /// The submeshes that face inwards around the rest: walls, a dome, or a cartoon's outline.
+    pub shell: BTreeSet<usize>,
 }
 
-/// The signed volume, and the sum of the area vectors. They are added in order, whatever the threads.
-fn wrap(submesh: &Submesh, transform: DAffine3, centre: DVec3) -> (f64, DVec3) {
-    let Submesh { mesh, faces, .. } = submesh;
-    let (matrix, centre) = (transform.matrix3, transform.inverse().transform_point3(centre));
-    let add = |a: (f64, DVec3), b: (f64, DVec3)| (a.0 + b.0, a.1 + b.1);
-    let of_face =
-        |face: usize| (area(mesh, face).dot(mesh.corners(face)[0] - centre) / 6.0, area(mesh, face) / 2.0);
+#[derive(Clone, Copy, Default)]
+struct Wrap {
+    volume: f64,
+    /// The sum of the area vectors, and that of their lengths.
+    areas: DVec3,
+    area: f64,
+}
+
+impl Add for Wrap {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            volume: self.volume + other.volume,
+            areas: self.areas + other.areas,
+            area: self.area + other.area,
+        }
+    }
+}
+
+/// Faces are added in order, whatever the threads.
+fn wrap(Submesh { mesh, faces, .. }: &Submesh, transform: DAffine3, centre: DVec3) -> Wrap {
+    let to_scene = transform.matrix3.inverse().transpose() * transform.matrix3.determinant().abs();
+    let of_face = |face: usize| {
+        let (areas, corner) =
+            (to_scene * area(mesh, face) / 2.0, transform.transform_point3(mesh.corners(face)[0]));
+        Wrap { volume: areas.dot(corner - centre) / 3.0, areas, area: areas.length() }
+    };
     let pieces = faces.clone().into_par_iter().step_by(FACES_PER_TASK).map(|first| {
-        (first..faces.end.min(first + FACES_PER_TASK)).map(of_face).fold((0.0, DVec3::ZERO), add)
+        (first..faces.end.min(first + FACES_PER_TASK)).map(of_face).fold(Wrap::default(), Wrap::add)
     });
-    let (volume, areas) = pieces.collect::<Vec<_>>().into_iter().fold((0.0, DVec3::ZERO), add);
-    let scale = matrix.determinant().abs();
-    Some((volume * scale, matrix.inverse().transpose() * areas * scale))
-        .filter(|sums| sums.0.is_finite())
-        .unwrap_or_default()
+    let whole = pieces.collect::<Vec<_>>().into_iter().fold(Wrap::default(), Wrap::add);
+    if whole.volume.is_finite() { whole } else { Wrap::default() }
 }
 
-/// `upright` takes the model into the scene, where it has these `bounds`.
-pub fn find(model: &Model, upright: DAffine3, bounds: Bounds) -> Enclosure {
-    let (size, centre) = (bounds.size(), bounds.centre());
-    let parts: Vec<_> = model
-        .placed()
-        .map(|(submesh, to_model)| (submesh, wrap(submesh, upright * to_model, centre)))
-        .collect();
-    let (volume, areas) =
-        parts.iter().fold((0.0, DVec3::ZERO), |sum, (_, own)| (sum.0 + own.0, sum.1 + own.1));
-    let (whole, opening) = (size.element_product(), -areas * volume.signum());
-    let sides = [opening.x.abs() * size.x, opening.z.abs() * size.z];
-    if volume.abs() > BOX * whole && sides[0].max(sides[1]) > OPENING * whole {
-        return Enclosure::OpenBox((opening.x.atan2(opening.z).to_degrees() / 90.0).round() * 90.0);
-    }
-    // The ground wraps space too, but it faces up.
-    let is_shell =
-        |&(volume, areas): &(f64, DVec3)| volume < -SHELL_PART * whole && areas.y * size.y < -volume;
-    let shell: Vec<_> = parts.iter().filter(|part| is_shell(&part.1)).collect();
-    if volume > -SHELL * whole || shell.len() == parts.len() {
-        return Enclosure::None;
-    }
-    Enclosure::Shell(
-        shell
-            .iter()
-            .filter_map(|part| model.submeshes.iter().position(|own| std::ptr::eq(own, part.0)))
-            .collect(),
-    )
-}
-
-/// Lets the camera see into a shell, and the light through it.
-pub fn open(model: &mut Model, shell: &[usize]) {
-    for &submesh in shell {
-        let Some(mut material) = model.submeshes[submesh].material.map(|own| model.materials[own].clone())
-        else {
-            continue;
+impl Enclosure {
+    /// `upright` takes the model into the scene, where it has these `bounds`.
+    pub fn of(model: &Model, upright: DAffine3, bounds: Bounds) -> Self {
+        let (size, centre) = (bounds.size(), bounds.centre());
+        let is_one_sided = |number: usize| {
+            model.submeshes[number].material.is_some_and(|own| model.materials[own].extras().single_sided)
         };
-        (material.extras_mut().camera_only, material.extras_mut().single_sided) = (true, true);
-        model.submeshes[submesh].material = Some(model.add_material(material));
+        let parts: Vec<_> = model
+            .numbered()
+            .map(|(number, to_model)| (number, wrap(&model.submeshes[number], upright * to_model, centre)))
+            .collect();
+        let Wrap { volume, areas, area } = parts.iter().map(|part| part.1).fold(Wrap::default(), Wrap::add);
+        let (whole, opening, has_backs) = (
+            size.element_product(),
+            -areas * volume.signum(),
+            !parts.iter().all(|part| is_one_sided(part.0)),
+        );
+        let is_open_box = volume.abs() > BOX * whole
+            && (opening.x.abs() * size.x).max(opening.z.abs() * size.z) > OPENING * whole;
+        if is_open_box && (volume < 0.0 || has_backs) {
+            return Self {
+                opening: Some((opening.x.atan2(opening.z).to_degrees() / 90.0).round() * 90.0),
+                ..Self::default()
+            };
+        }
+        // The ground wraps space too, but it faces up.
+        let inward = parts
+            .iter()
+            .filter(|(_, own)| own.volume < -SHELL_PART * whole && own.areas.y * size.y < -own.volume);
+        let is_room = volume < -SHELL * whole && inward.clone().count() < parts.len();
+        // The camera sees through such a part anyway, and would find it dark inside.
+        let is_hollow =
+            |&(number, own): &(usize, Wrap)| is_one_sided(number) && own.areas.length() < 0.05 * own.area;
+        let shell: BTreeSet<_> =
+            inward.filter(|part| is_room || is_hollow(part)).map(|part| part.0).collect();
+        let is_sheet = shell.is_empty() && areas.length() > SHEET * area;
+        Self {
+            opening: None,
+            facing: is_sheet.then(|| Facing { normal: areas.normalize(), has_back: has_backs }),
+            shell,
+        }
+    }
+
+    /// Lets the camera see into the shell, and the light through it. `bare` is for what has no material.
+    pub fn open(&self, model: &mut Model, bare: &Material) {
+        for &submesh in &self.shell {
+            let mut material =
+                model.submeshes[submesh].material.map_or(bare, |own| &model.materials[own]).clone();
+            (material.extras_mut().camera_only, material.extras_mut().single_sided) = (true, true);
+            model.submeshes[submesh].material = Some(model.add_material(material));
+        }
+    }
+
+    /// The model without its shell.
+    pub fn contents(&self, model: &Model) -> Model {
+        let mut contents = model.clone();
+        self.shell.iter().for_each(|&submesh| contents.submeshes[submesh].faces = 0..0);
+        contents
     }
 }

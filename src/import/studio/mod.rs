@@ -9,12 +9,13 @@ pub use staging::{Staging, UpAxis};
 
 use super::model::Model;
 use crate::input::memory_check::MemoryCheck;
-use crate::scene::framing::{FIELD_OF_VIEW, bounds_of};
+use crate::scene::framing::{FIELD_OF_VIEW, Framing, bounds_of};
 use crate::scene::{Background, Camera, Denoiser, Integrator, Material, Scene, ToneOperator, View, limits};
 use enclosure::Enclosure;
 use glam::{DAffine3, DVec3};
 use octaray_core::geometry::Measure;
 use octaray_core::{Bounds, InvalidScene, require};
+use std::borrow::Cow;
 use std::f64::consts::FRAC_PI_2;
 
 const SIZE: [u32; 2] = [800, 600];
@@ -26,6 +27,8 @@ const REFINED_NOISE: f32 = 0.0005;
 const CLAMP: f32 = 2.0;
 /// What is left of the studio's light beside a model's own.
 const DIMMED: f32 = 0.06;
+/// What is under this share of its shell's size is framed by itself.
+const SMALL_CONTENTS: f64 = 0.3;
 /// An animation is framed by this many of its poses, at the most.
 const MOST_POSES: u32 = 240;
 
@@ -83,40 +86,49 @@ impl Studio {
         self.bounds.centre()
     }
 
-    fn frame(&mut self, rate: f64) -> Result<(), InvalidScene> {
-        let still = self.shapes(&self.model)?;
+    /// The largest of a measure over all of `model`'s poses.
+    fn furthest(&self, model: &Model, rate: f64, measure: Measure) -> [f64; 6] {
+        // A pose that fails is reported when its frame comes.
         let poses = self.frames.min(MOST_POSES);
-        let furthest = |measure: Measure| {
-            if self.frames == 1 {
-                return still.geometry().furthest(measure);
+        let times = (0..poses)
+            .map(|pose| f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses.max(2) - 1) / rate);
+        let each = times.filter_map(|seconds| {
+            Some(self.shapes(&*self.posed(model, seconds).ok()?).ok()?.geometry().furthest(measure))
+        });
+        each.fold([f64::NEG_INFINITY; 6], |most, own| {
+            std::array::from_fn(|index| most[index].max(own[index]))
+        })
+    }
+
+    fn frame(&mut self, rate: f64) -> Result<(), InvalidScene> {
+        // A model with too many faces is refused before they are gone through.
+        self.shapes(&self.model)?;
+        let whole = bounds_of(&|measure| self.furthest(&self.model, rate, measure));
+        let enclosure = Enclosure::of(&self.model, self.upright, whole);
+        let (mut subject, mut bounds) = (Cow::Borrowed(&self.model), whole);
+        if !enclosure.shell.is_empty() {
+            let contents = enclosure.contents(&self.model);
+            let inner = bounds_of(&|measure| self.furthest(&contents, rate, measure));
+            let is_inside = !inner.is_empty()
+                && inner.high.cmplt(whole.high).all()
+                && inner.low.with_y(f64::MAX).cmpgt(whole.low).all();
+            if is_inside && inner.size().max_element() < SMALL_CONTENTS * whole.size().max_element() {
+                (subject, bounds) = (Cow::Owned(contents), inner);
             }
-            // A pose that fails is reported when its frame comes.
-            let times = (0..poses)
-                .map(|pose| f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses - 1) / rate);
-            let each = times.filter_map(|seconds| {
-                Some(self.shapes(&self.posed(seconds).ok()?).ok()?.geometry().furthest(measure))
-            });
-            each.fold([f64::NEG_INFINITY; 6], |most, own| {
-                std::array::from_fn(|index| most[index].max(own[index]))
-            })
-        };
-        let (bounds, mut camera) =
-            (bounds_of(&furthest), Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() });
-        let enclosure = enclosure::find(&self.model, self.upright, bounds);
-        let angles =
-            if let Enclosure::OpenBox(azimuth) = enclosure { Some([azimuth + 10.0, 6.0]) } else { None };
-        self.staging.framing(angles, SIZE).aim(&mut camera, bounds, &furthest);
-        if let Enclosure::Shell(shell) = enclosure {
-            enclosure::open(&mut self.model, &shell);
             // Of the cameras inside, the most level is the likeliest to show the whole.
             let cameras = (0..self.model.cameras.len())
-                .map(|number| (number, fittings::camera(&self.model, number, self.upright, bounds)));
-            let inside = cameras.filter(|(_, camera)| bounds.distance_to(camera.from) == 0.0);
+                .map(|number| (number, fittings::camera(&self.model, number, self.upright, whole)));
+            let inside = cameras.filter(|(_, camera)| whole.distance_to(camera.from) == 0.0);
             let level = inside.min_by(|a, b| b.1.up.y.total_cmp(&a.1.up.y)).map(|best| best.0);
             self.own_camera =
                 self.own_camera.or(level.filter(|_| self.staging.angles.is_none() && !self.staging.circles));
         }
+        let mut camera = Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() };
+        let framing = self.staging.framing(enclosure.opening.map(|azimuth| [azimuth + 10.0, 6.0]), SIZE);
+        Framing { facing: enclosure.facing, ..framing }
+            .aim(&mut camera, bounds, &|measure| self.furthest(&subject, rate, measure));
         (self.bounds, self.view.camera) = (bounds, camera);
+        enclosure.open(&mut self.model, &self.bare);
         if let Some(aspect) = self.own_camera.and_then(|camera| fittings::aspect(&self.model, camera)) {
             self.view.size[1] = (f64::from(SIZE[0]) / aspect.abs().clamp(0.25, 4.0)).round().max(1.0) as u32;
         }
@@ -124,9 +136,12 @@ impl Studio {
         Ok(())
     }
 
-    fn posed(&self, seconds: f64) -> Result<Model, InvalidScene> {
-        let mut model = self.model.clone();
-        model.set_pose(seconds, None).map(|()| model)
+    fn posed<'a>(&self, model: &'a Model, seconds: f64) -> Result<Cow<'a, Model>, InvalidScene> {
+        let mut model = Cow::Borrowed(model);
+        if self.frames > 1 {
+            model.to_mut().set_pose(seconds, None)?;
+        }
+        Ok(model)
     }
 
     fn shapes(&self, model: &Model) -> Result<Scene, InvalidScene> {
@@ -140,12 +155,14 @@ impl Studio {
     }
 
     pub fn scene(&self, seconds: f64) -> Result<Scene, InvalidScene> {
-        let posed = (self.frames > 1).then(|| self.posed(seconds)).transpose()?;
-        let (model, upright, bounds) = (posed.as_ref().unwrap_or(&self.model), self.upright, self.bounds);
+        let (model, upright, bounds) = (&*self.posed(&self.model, seconds)?, self.upright, self.bounds);
         let mut scene = self.shapes(model)?;
         scene.view = self.view.clone();
         if let Some(number) = self.own_camera {
-            scene.view.camera = fittings::camera(model, number, upright, bounds);
+            let camera = fittings::camera(model, number, upright, bounds);
+            // A turntable goes around the camera's own up.
+            let is_levelled = self.staging.circles && camera.axes()[2].y.abs() < 0.9999;
+            scene.view.camera = Camera { up: if is_levelled { DVec3::Y } else { camera.up }, ..camera };
         }
         // Just below, so that a flat base is not in it.
         let floor = (!bounds.is_empty()).then(|| bounds.low.y - bounds.size().max_element() * 1e-4);
@@ -166,8 +183,7 @@ impl Studio {
 fn view(model: &Model, staging: &Staging) -> View {
     let integrator = staging.integrator.unwrap_or(Integrator::PathTracer);
     // Light may run a long way inside the wall of a glass, and any ray that runs out is black.
-    let depth_with_glass = if integrator == Integrator::RayTracer { 16 } else { 96 };
-    let max_depth = Some(if model.materials.iter().any(Material::is_clear) { depth_with_glass } else { 5 });
+    let max_depth = Some(if model.materials.iter().any(Material::is_clear) { 96 } else { 5 });
     let tone_map = Some((ToneOperator::Neutral, 100.0));
     let view =
         View { size: SIZE, integrator, samples: 4, max_depth, tone_map, srgb: true, ..View::default() };

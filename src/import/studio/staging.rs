@@ -2,7 +2,7 @@
 
 use crate::image::Image;
 use crate::scene::framing::Framing;
-use crate::scene::{Integrator, Scene, choices};
+use crate::scene::{Background, Integrator, Scene, choices};
 use std::sync::Arc;
 
 choices! {
@@ -30,6 +30,8 @@ pub struct Staging {
     pub circles: bool,
     /// An environment map in place of the scene's own.
     pub environment: Option<Arc<Image>>,
+    /// The studio's light in place of the scene's own environment.
+    pub studio_light: bool,
     /// Degrees by which the environment is turned, in place of the scene's own.
     pub turn: Option<f64>,
     /// Leaves out the floor that only shows shadows.
@@ -51,16 +53,26 @@ pub struct Staging {
 impl Staging {
     /// `angles` and `size` are the scene's own.
     pub(crate) fn framing(&self, angles: Option<[f64; 2]>, size: [u32; 2]) -> Framing {
-        Framing { angles: self.angles.or(angles), size: self.size.unwrap_or(size), circles: self.circles }
+        Framing {
+            angles: self.angles.or(angles),
+            facing: None,
+            size: self.size.unwrap_or(size),
+            circles: self.circles,
+        }
     }
 
     pub(crate) fn set_background(&self, scene: &mut Scene) {
         let background = &mut scene.background;
+        if self.studio_light && !background.follows_camera {
+            *background = Background { floor: background.floor, ..Background::studio() };
+        }
         if let Some(map) = &self.environment {
             (background.colour, background.backdrop) = (glam::Vec3::ONE, None);
             (background.map, background.follows_camera) = (Some(map.clone()), false);
         }
         background.turn = self.turn.unwrap_or(background.turn);
-        background.floor = background.floor.filter(|_| !self.no_floor);
+        // From below it shows nothing, and says which way up the studio is.
+        background.floor =
+            background.floor.filter(|&height| !self.no_floor || scene.view.camera.from.y < height);
     }
 }
