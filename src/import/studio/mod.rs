@@ -31,6 +31,8 @@ const DIMMED: f32 = 0.06;
 const SMALL_CONTENTS: f64 = 0.3;
 /// An animation is framed by this many of its poses, at the most.
 const MOST_POSES: u32 = 240;
+/// The cameras that are considered for an enclosed model.
+const MOST_CAMERAS: usize = 64;
 
 /// A model, and how it is shown.
 pub struct Studio {
@@ -116,7 +118,7 @@ impl Studio {
                 (subject, bounds) = (Cow::Owned(contents), inner);
             }
             // Of the cameras inside, the most level is the likeliest to show the whole.
-            let cameras = (0..self.model.cameras.len())
+            let cameras = (0..self.model.cameras.len().min(MOST_CAMERAS))
                 .map(|number| (number, fittings::camera(&self.model, number, self.upright, whole)));
             let inside = cameras.filter(|(_, camera)| whole.distance_to(camera.from) == 0.0);
             let level = inside.min_by(|a, b| b.1.up.y.total_cmp(&a.1.up.y)).map(|best| best.0);
