@@ -34,6 +34,35 @@ const SBATCH: &str = r#"sbatch() {
 }
 "#;
 
+fn carry_out(folder: &Folder, commands: &[u8]) {
+    let script = SBATCH.to_owned() + str::from_utf8(commands).unwrap();
+    let mut shell = std::process::Command::new("sh");
+    Outcome::expect(shell.args(["-ec", &script]).current_dir(folder.path("")).output().unwrap(), 0);
+}
+
+/// A triangle that slides along x for three frames.
+const SLIDING: &str = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+    "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+    "animations":[{"channels":[{"sampler":0,"target":{"node":0,"path":"translation"}}],"samplers":[{"input":1,"output":2}]}],
+    "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},
+        {"bufferView":0,"byteOffset":36,"componentType":5126,"count":2,"type":"SCALAR"},
+        {"bufferView":0,"byteOffset":44,"componentType":5126,"count":2,"type":"VEC3"}],
+    "bufferViews":[{"buffer":0,"byteLength":68}],"buffers":[{"byteLength":68,"uri":"a.bin"}]}"#;
+
+#[test]
+fn a_submitted_model_plays_into_numbered_files() {
+    let folder = Folder::new();
+    let values = [-1f32, -1., 0., 1., -1., 0., 0., 1., 0., 0., 0.1, 0., 0., 0., 4., 0., 0.];
+    folder.write("a.bin", values.map(f32::to_le_bytes).as_flattened());
+    folder.write("a.gltf", SLIDING);
+    let flags = format!("a.gltf --size 32x24 --simd {}", Backend::default());
+    carry_out(&folder, &folder.run(&format!("submit {flags} --shards 2 -o 'far#.png' --dry-run")).output);
+    folder.run(&format!("{flags} -o 'here#.png'"));
+    for frame in 0..3 {
+        assert!(folder.read(&format!("far{frame}.png")) == folder.read(&format!("here{frame}.png")));
+    }
+}
+
 #[test]
 fn odd_names_stay_text_in_the_commands_of_a_dry_run() {
     let (folder, name) =
@@ -44,9 +73,7 @@ fn odd_names_stay_text_in_the_commands_of_a_dry_run() {
     let commands = folder.run(&format!("submit {scene} --shards 2 {flags} --dry-run")).output;
     assert_eq!(folder.names().len(), 2, "a dry run makes nothing");
 
-    let script = SBATCH.to_owned() + str::from_utf8(&commands).unwrap();
-    let mut shell = std::process::Command::new("sh");
-    Outcome::expect(shell.args(["-ec", &script]).current_dir(folder.path("")).output().unwrap(), 0);
+    carry_out(&folder, &commands);
     assert!(
         folder.read(&format!("{name}.png"))
             == folder

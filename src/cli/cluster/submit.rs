@@ -100,11 +100,14 @@ impl Submit {
         } else {
             std::fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         }
+        // A model plays because of its output's name, which the shards do not see.
+        let frames =
+            if job.sequence().is_animation && self.settings.frames.is_none() { " --frames=0.." } else { "" };
         let scripts = Scripts {
             folder: &folder,
             threads: common.threads,
             simd: common.simd,
-            render: format!("{} {}", quote(absolute(&self.scene)?)?, forwarded(matches)?),
+            render: format!("{} {}{frames}", quote(absolute(&self.scene)?)?, forwarded(matches)?),
             format: destination.format.extension(),
             shards: count,
         };
