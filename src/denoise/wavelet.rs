@@ -21,15 +21,17 @@ const COLOUR_TOLERANCE: f32 = 4.0;
 const NORMAL_TOLERANCE: f32 = 0.06;
 const ALBEDO_TOLERANCE: f32 = 0.006;
 
+/// Where the scale that light is filtered on ends.
 const WHITE: f32 = 2.0;
 
 /// A square's values, with room for a run to pass its end.
 type Plane = [f32; SIDE * SIDE + RUN];
 
-/// Red, green, blue, alpha, and the sum of their variances.
+/// The colours are red, green, blue and alpha. This is the sum of their variances.
 const VARIANCE: usize = 4;
-/// Normal and albedo, each over the root of its tolerance; 1 inside the picture; and how far those two are trusted.
+/// The guides are normal and albedo, each over the root of its tolerance. This one is 1 inside the picture.
 const PRESENT: usize = 6;
+/// How far normal and albedo are trusted.
 const TRUST: usize = 7;
 
 struct Square {
@@ -64,42 +66,14 @@ pub fn filter(image: &Image, variance: &Image, guides: &Guides) -> Image {
             square.colours[0].iter_mut().chain(&mut square.guides).for_each(|plane| plane.fill(0.0));
             for (y, x) in down.flat_map(|y| across.clone().map(move |x| (y, x))) {
                 let (from, to) = (y * width + x, (y + FILTER_REACH - top) * SIDE + x + FILTER_REACH - left);
-                for channel in 0..channels {
-                    let (mean, error) =
-                        (noisy[from * channels + channel], variance[from * channels + channel].sqrt());
-                    let [squeezed, lower] = [mean, mean - error].map(|value| squeeze(value, channel));
-                    square.colours[0][channel][to] = squeezed;
-                    square.colours[0][VARIANCE][to] += (squeezed - lower) * (squeezed - lower);
-                }
-                for axis in 0..3 {
-                    square.guides[axis][to] = normal[from * 3 + axis] * NORMAL_TOLERANCE.sqrt().recip();
-                    square.guides[3 + axis][to] = albedo[from * 3 + axis] * ALBEDO_TOLERANCE.sqrt().recip();
-                }
-                // Where samples disagree their mean normal is short, and the guides are noisy too.
-                let length = glam::Vec3::from_slice(&normal[from * 3..]).length_squared();
-                (square.guides[PRESENT][to], square.guides[TRUST][to]) =
-                    (1.0, (1.0 + 40.0 * (1.0 - length).max(0.0)).recip());
+                square.set_colour(to, &noisy[from * channels..][..channels], &variance[from * channels..]);
+                square.set_guides(to, &normal[from * 3..], &albedo[from * 3..]);
             }
             let result = square.filter();
             let mut band = bands[index / columns].lock().unwrap_or_else(std::sync::PoisonError::into_inner);
             for (y, row) in band.chunks_mut(width * channels).enumerate() {
                 for (x, pixel) in row[left * channels..].chunks_mut(channels).take(INNER).enumerate() {
-                    let place = (y + FILTER_REACH) * SIDE + x + FILTER_REACH;
-                    // What is wholly covered stays so, and what is clear does unless it gains a step of a byte.
-                    let changed = match pixel.get(3) {
-                        Some(1.0..) => 3,
-                        Some(0.0) if result[3][place] * 255.0 < 1.0 => 0,
-                        _ => channels,
-                    };
-                    for (channel, (value, plane)) in pixel[..changed].iter_mut().zip(result).enumerate() {
-                        if plane[place] != squeeze(*value, channel) {
-                            *value = if channel < 3 {
-                                plane[place] / (1.0 - plane[place].abs() / WHITE).max(1e-6)
-                            } else {
-                                plane[place]
-                            };
-                        }
-                    }
+                    store(pixel, result, (y + FILTER_REACH) * SIDE + x + FILTER_REACH);
                 }
             }
         },
@@ -108,9 +82,28 @@ pub fn filter(image: &Image, variance: &Image, guides: &Guides) -> Image {
     Image::of(image.size(), Pixels::Floats(clean))
 }
 
+/// Gives a pixel what the filter has changed of it.
+fn store(pixel: &mut [f32], result: &[Plane; 5], place: usize) {
+    // What is wholly covered stays so, and what is clear does unless it gains a step of a byte.
+    let changed = match pixel.get(3) {
+        Some(1.0..) => 3,
+        Some(0.0) if result[3][place] * 255.0 < 1.0 => 0,
+        _ => pixel.len(),
+    };
+    for (channel, (value, plane)) in pixel[..changed].iter_mut().zip(result).enumerate() {
+        if plane[place] != squeeze(*value, channel) {
+            *value = unsqueeze(plane[place], channel);
+        }
+    }
+}
+
 /// Light is filtered on a scale that ends at [`WHITE`], or a glint would be spread as a bright square.
 fn squeeze(value: f32, channel: usize) -> f32 {
     if channel < 3 { value / (1.0 + value.abs() / WHITE) } else { value }
+}
+
+fn unsqueeze(value: f32, channel: usize) -> f32 {
+    if channel < 3 { value / (1.0 - value.abs() / WHITE).max(1e-6) } else { value }
 }
 
 /// The eight neighbours at this spacing, as offsets that wrap, and their weights beside the middle's 1.
@@ -136,6 +129,25 @@ fn run(plane: &Plane, first: usize) -> &[f32; RUN] {
 impl Square {
     fn new() -> Self {
         Self { colours: bytemuck::zeroed_slice_box(2), guides: bytemuck::zeroed_slice_box(TRUST + 1) }
+    }
+
+    fn set_colour(&mut self, place: usize, means: &[f32], variances: &[f32]) {
+        for (channel, (&mean, variance)) in means.iter().zip(variances).enumerate() {
+            let [squeezed, lower] = [mean, mean - variance.sqrt()].map(|value| squeeze(value, channel));
+            self.colours[0][channel][place] = squeezed;
+            self.colours[0][VARIANCE][place] += (squeezed - lower) * (squeezed - lower);
+        }
+    }
+
+    fn set_guides(&mut self, place: usize, normal: &[f32], albedo: &[f32]) {
+        for axis in 0..3 {
+            self.guides[axis][place] = normal[axis] * NORMAL_TOLERANCE.sqrt().recip();
+            self.guides[3 + axis][place] = albedo[axis] * ALBEDO_TOLERANCE.sqrt().recip();
+        }
+        // Where samples disagree their mean normal is short, and the guides are noisy too.
+        let length = glam::Vec3::from_slice(normal).length_squared();
+        (self.guides[PRESENT][place], self.guides[TRUST][place]) =
+            (1.0, (1.0 + 40.0 * (1.0 - length).max(0.0)).recip());
     }
 
     fn filter(&mut self) -> &[Plane; 5] {

@@ -20,7 +20,6 @@ const TRUSTED_SAMPLES: f32 = 256.0;
 /// Below this light, error counts for no more.
 const DARK: f32 = 0.01;
 
-#[derive(Default)]
 pub(super) struct TileSums {
     /// Its number in the layout.
     pub index: usize,

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
 use octaray_core::Mesh;
+use octaray_core::math::cofactors;
 
 /// What is added to each vertex at a weight of 1. Any list may be empty.
 #[derive(Debug)]
@@ -58,14 +59,12 @@ impl Deformer {
         for (vertex, point) in mesh.positions.iter_mut().enumerate() {
             let transform = self.blend(vertex, joints).unwrap_or(loose);
             *point = transform.transform_point3(*point);
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
             let hand = transform.matrix3.determinant().signum();
             mirrored += usize::from(hand < 0.0);
             let turn =
                 |matrix: DMat3, vector: Vec3| (matrix * vector.as_dvec3()).normalize_or_zero().as_vec3();
             if let Some(normal) = mesh.normals.values.get_mut(vertex) {
-                // The inverse transpose but for a factor, which exists even for a flattened joint.
-                *normal = turn(DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * hand, *normal);
+                *normal = turn(cofactors(&transform.matrix3) * hand, *normal);
             }
             if let Some(tangent) = mesh.tangents.values.get_mut(vertex) {
                 *tangent = turn(transform.matrix3, tangent.truncate()).extend(tangent.w * hand as f32);

@@ -66,7 +66,7 @@ impl<'a> Describer<'a> {
                 is_dense: self.is_dense,
             };
             world.materials.describe((self.textures, &site), hit, (material, pbr, finish));
-            if self.veils != Veils::ByChance {
+            if self.veils.are_drawn() {
                 world.materials.draw_veils((self.veils, &hit.material, &site), (material, pbr, finish));
             }
         });

@@ -82,8 +82,8 @@ impl<S: Simd> Wavefront<'_, S> {
         });
     }
 
-    /// What a shadow is multiplied by in a transparent picture. Without its backdrop it fades out towards the
-    /// picture's sides, or they would show on a page.
+    /// What a shadow is multiplied by in a transparent picture. Where the scene has a backdrop, it fades out
+    /// towards the picture's sides, or they would show on a page.
     #[inline(always)]
     fn shadow_alpha(&self, paths: &PathState<S>) -> F32<S> {
         let (size, mut alpha) = (self.view.size.map(|side| side as f32), F32::splat(SHADOW_ALPHA));
@@ -133,10 +133,9 @@ impl<S: Simd> Wavefront<'_, S> {
                         towards = self.environment.sample_for_floor(sampler);
                     }
                     // Most of them miss the box around all the shapes.
-                    let (first, second) = (
-                        (Vector::from(low) - origin) * inverse_of(towards),
-                        (Vector::from(high) - origin) * inverse_of(towards),
-                    );
+                    let inverse = inverse_of(towards);
+                    let (first, second) =
+                        ((Vector::from(low) - origin) * inverse, (Vector::from(high) - origin) * inverse);
                     let (mut enter, mut leave) = (F32::default(), F32::splat(ENDLESS));
                     for axis in 0..3 {
                         (enter, leave) = (

@@ -104,7 +104,7 @@ impl<S: Simd> ShadowRays<S> {
         (tracer, textures): (&mut PacketTracer<S>, &TextureTable),
         through_glass: f32,
     ) -> usize {
-        if world.materials.uses.glass || self.veils != Veils::ByChance {
+        if world.materials.lets_light_through(self.veils) {
             return self.answer_queries(world, (tracer, textures), through_glass);
         }
         let packets = &mut self.packets[..self.count.next_multiple_of(bundle_packets::<S>())];
@@ -140,11 +140,7 @@ impl<S: Simd> ShadowRays<S> {
                 (query.left, query.arrived) = (packet.far, Mask::default());
             }
             let is_anything_clear =
-                Mask::from_bits(if materials.uses.glass || self.veils != Veils::ByChance {
-                    S::ALL_LANES
-                } else {
-                    0
-                });
+                Mask::from_bits(if materials.lets_light_through(self.veils) { S::ALL_LANES } else { 0 });
             let (mut hit, mut onward_rays) = (SurfaceHit::default(), 0);
             let (mut material, mut pbr, mut finish) = Default::default();
             for _ in 0..MOST_LAYERS {
@@ -177,7 +173,7 @@ impl<S: Simd> ShadowRays<S> {
                         continue;
                     }
                     let site = TextureSite { live: passes, ..site };
-                    if materials.uses.tints || self.veils != Veils::ByChance {
+                    if materials.uses.tints || self.veils.are_drawn() {
                         materials.describe(
                             (textures, &site),
                             &mut hit,
@@ -186,7 +182,7 @@ impl<S: Simd> ShadowRays<S> {
                     } else {
                         pbr = materials.gather_pbr(hit.material);
                     }
-                    if self.veils != Veils::ByChance {
+                    if self.veils.are_drawn() {
                         materials.draw_veils(
                             (self.veils, &hit.material, &site),
                             (&mut material, &mut pbr, &mut finish),

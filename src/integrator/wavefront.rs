@@ -63,8 +63,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             _ => Veils::DrawnAlone,
         };
         let has_history = !is_classic
-            || veils != Veils::ByChance
-            || world.materials.uses.glass
+            || world.materials.lets_light_through(veils)
             || world.lights.iter().any(|light| light.has_area());
         let environment = world.environment.for_view(view, Mis::of(view).sampling == LightSampling::Multiple);
         let brightest = world.brightest_material
@@ -102,7 +101,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
     }
 
     pub(super) fn draws_veils(&self) -> bool {
-        self.shadows.veils != Veils::ByChance
+        self.shadows.veils.are_drawn()
     }
 
     /// Traces the queue, and fills `points` with its hits.
@@ -137,7 +136,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                     );
                 }
             });
-            if self.shadows.veils != Veils::ByChance {
+            if self.shadows.veils.are_drawn() {
                 describer.lay_decals(&self.tracer.junctions, packets, all);
             }
         } else {

@@ -21,7 +21,20 @@ pub enum Veils {
     DrawnAlone,
 }
 
+impl Veils {
+    #[inline(always)]
+    pub fn are_drawn(self) -> bool {
+        self != Self::ByChance
+    }
+}
+
 impl MaterialTable {
+    /// Whether a ray that stops at a surface may go on through it.
+    #[inline(always)]
+    pub fn lets_light_through(&self, veils: Veils) -> bool {
+        self.uses.glass || veils.are_drawn()
+    }
+
     /// What a clear material or a veil lets through, where it meets another surface. A veil whose
     /// opacity varies gives way. Only for a table that has veils.
     pub fn veiled_transmission(&self, id: u32) -> Vec3 {
@@ -69,11 +82,11 @@ impl MaterialTable {
 
     /// `None` if every surface stops every ray.
     pub fn filter<S: Simd>(&self, veils: Veils) -> Option<HitFilter<'_, S>> {
-        let gaps = if veils == Veils::ByChance { &self.gaps.all } else { &self.gaps.but_veils };
+        let gaps = if veils.are_drawn() { &self.gaps.but_veils } else { &self.gaps.all };
         gaps.iter().any(|&gap| gap != 0).then(|| HitFilter {
             gaps,
             has_holes: gaps.iter().any(|gap| gap & !gaps::BACK != 0),
-            has_noise: veils == Veils::ByChance && self.gaps.has_veils(),
+            has_noise: !veils.are_drawn() && self.gaps.has_veils(),
             paint: MISS,
             coverage: self,
         })

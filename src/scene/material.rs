@@ -135,6 +135,11 @@ impl Material {
         amounts.into_iter().find(|&(_, amount)| amount > 0.0).map(|(keyword, _)| keyword)
     }
 
+    /// The roughness whose highlight is as wide as that of a Blinn-Phong exponent.
+    pub(crate) fn roughness_like(shininess: f32) -> f32 {
+        (2.0 / (shininess + 2.0)).sqrt()
+    }
+
     /// The share that is clear in glTF's model.
     pub(crate) fn clear_share(&self) -> f32 {
         if self.brdf == Brdf::MetallicRoughness { self.extras().clearness } else { 0.0 }

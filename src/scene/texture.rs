@@ -74,11 +74,11 @@ choices! {
 impl TextureSlot {
     pub(crate) const COUNT: usize = Self::IridescenceThickness as usize + 1;
 
-    /// Whether the slot with this number takes a direction, whose texels have no curve.
     pub(crate) fn takes_number(slot: usize) -> bool {
         slot >= Self::Bump as usize
     }
 
+    /// Whether the slot with this number takes a direction, whose texels have no curve.
     pub(crate) fn is_direction(slot: usize) -> bool {
         (Self::Normal as usize..=Self::Anisotropy as usize).contains(&slot)
     }

@@ -219,10 +219,7 @@ impl PreparedTexture {
         let reading = match channel as usize % 3 {
             channel if slot == TextureSlot::Bump as usize => Reading::Slope(channel),
             channel if is_number => Reading::Number(channel),
-            _ if TextureSlot::is_direction(slot) && turn.is_some() => {
-                Reading::Turned(turn.unwrap_or(Vec2::X))
-            }
-            _ => Reading::Colour,
+            _ => turn.filter(|_| TextureSlot::is_direction(slot)).map_or(Reading::Colour, Reading::Turned),
         };
         Self {
             pattern,

@@ -71,7 +71,7 @@ impl World {
         packets: &mut [RayPacket<S>],
         veils: Veils,
     ) {
-        if veils != Veils::ByChance {
+        if veils.are_drawn() {
             tracer.intersect_visible(packets, &|material| self.materials.veiled_transmission(material));
         } else if self.materials.uses.glass {
             tracer.intersect_visible(packets, &|material| self.materials.pbr(material).transmission);

@@ -1,9 +1,9 @@
 //! Sorts an object's items by the soup that they go into.
 
 use crate::geometry::{Geometry, Item, ItemKind, Mesh, Object, Primitive, Solid};
-use crate::math::RenderSpace;
+use crate::math::{RenderSpace, uniform_scale};
 use crate::shape::{ShapeKind, Vast};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 use std::ops::Range;
 
 /// For each material that has a texture, the distance in UV after which it repeats. That is infinite
@@ -82,14 +82,6 @@ pub struct SoupSources<'a> {
     pub first_quad: u32,
     pub(super) runs: [Vec<PrimitiveRun<'a>>; ShapeKind::ALL.len()],
     pub(super) materials: Vec<u32>,
-}
-
-/// The scale, if a matrix keeps spheres round.
-fn uniform_scale(matrix: &DMat3) -> Option<f64> {
-    let squares = matrix.transpose() * *matrix;
-    squares
-        .abs_diff_eq(DMat3::IDENTITY * squares.x_axis.x, squares.x_axis.x * 1e-9)
-        .then(|| squares.x_axis.x.sqrt())
 }
 
 impl<'a> SoupSources<'a> {

@@ -2,7 +2,7 @@
 
 use super::object::{Geometry, Item, ItemKind, Object};
 use super::solid::Solid;
-use crate::math::Bounds;
+use crate::math::{Bounds, uniform_scale};
 use glam::{BVec3, DAffine3, DVec3};
 use rayon::prelude::*;
 
@@ -17,6 +17,11 @@ const NOTHING: [f64; 6] = [f64::NEG_INFINITY; 6];
 
 fn larger(first: [f64; 6], second: [f64; 6]) -> [f64; 6] {
     std::array::from_fn(|index| first[index].max(second[index]))
+}
+
+/// The largest of each number.
+pub fn largest(each: impl Iterator<Item = [f64; 6]>) -> [f64; 6] {
+    each.fold(NOTHING, larger)
 }
 
 struct Hull<'a> {
@@ -72,12 +77,10 @@ impl Hull<'_> {
     }
 
     fn of_solid(&self, solid: Solid, transform: &DAffine3) -> [f64; 6] {
-        let squares = transform.matrix3.transpose() * transform.matrix3;
-        let is_round = squares.abs_diff_eq(glam::DMat3::IDENTITY * squares.x_axis.x, squares.x_axis.x * 1e-9);
-        if solid == Solid::Sphere && is_round {
-            return (self.measure)(transform.translation, squares.x_axis.x.sqrt());
+        match uniform_scale(&transform.matrix3) {
+            Some(radius) if solid == Solid::Sphere => (self.measure)(transform.translation, radius),
+            _ => self.of_box(solid.bounds(&DAffine3::IDENTITY), transform),
         }
-        self.of_box(solid.bounds(&DAffine3::IDENTITY), transform)
     }
 
     fn of_box(&self, bounds: Bounds, transform: &DAffine3) -> [f64; 6] {
@@ -85,6 +88,6 @@ impl Hull<'_> {
             DVec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), bounds.high, bounds.low)
         };
         let corners = (0..8).filter(|_| !bounds.is_empty()).map(corner);
-        corners.map(|corner| (self.measure)(transform.transform_point3(corner), 0.0)).fold(NOTHING, larger)
+        largest(corners.map(|corner| (self.measure)(transform.transform_point3(corner), 0.0)))
     }
 }

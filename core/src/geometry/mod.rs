@@ -17,7 +17,7 @@ pub use builder::GeometryBuilder;
 pub use csg::{CsgNode, CsgRole, Operation};
 pub use error::InvalidScene;
 pub use handle::{Handle, InstanceId, Issuer, MeshId, ObjectId};
-pub use hull::Measure;
+pub use hull::{Measure, largest};
 pub use mesh::{Attribute, Mesh, SharedMesh};
 pub use object::{Geometry, Item, ItemKind, Object, Placement, Primitive, flattens};
 pub use solid::Solid;

@@ -2,6 +2,7 @@
 //! single precision, a register at a time.
 
 mod bounds;
+mod matrix;
 mod polytope;
 mod ray;
 mod space;
@@ -9,6 +10,7 @@ mod vector;
 
 pub use crate::each_axis;
 pub use bounds::Bounds;
+pub use matrix::{cofactors, uniform_scale};
 pub use polytope::{HalfSpace, bound_polytope};
 pub use ray::*;
 pub use space::RenderSpace;

@@ -1,8 +1,9 @@
 //! Gathers meshes' attributes into whole vertices, so that a hit reads each corner from one place.
 
 use crate::geometry::{Attribute, Mesh};
+use crate::math::cofactors;
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat3, Vec2, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -105,10 +106,8 @@ impl Vertices {
     ) {
         let (&AttributeSource { mesh, transform, .. }, matrix) = (source, source.transform.matrix3);
         let all = || (0..count).into_par_iter().with_min_len(VERTICES_PER_TASK).map(&places);
-        // The inverse transpose up to a positive factor, which exists even under a zero scale.
-        let (DMat3 { x_axis: x, y_axis: y, z_axis: z }, sign) =
-            (matrix, if matrix.determinant() < 0.0 { -1.0 } else { 1.0 });
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * sign;
+        let sign = if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let for_normals = cofactors(&matrix) * sign;
         let uv = |place: u32| {
             let square = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y][place.saturating_sub(SQUARE) as usize];
             value(&mesh.uvs, place).unwrap_or(square)
@@ -117,7 +116,7 @@ impl Vertices {
             position: transform.transform_point3(mesh.positions[places.position as usize]).as_vec3(),
             normal:
                 value(&mesh.normals, places.normal).map_or(Vec3::ZERO, |normal| {
-                    (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3()
+                    (for_normals * normal.as_dvec3()).normalize_or_zero().as_vec3()
                 }),
             uv: uv(places.uv),
         }));

@@ -180,7 +180,7 @@ impl Entry {
         // The base colour tints what passes through, so black glass is taken to be colourless.
         let base = glass
             .map_or(diffuse, |(_, tint)| if diffuse.max_element() < 0.1 { tint } else { diffuse * tint });
-        let like_highlight = (2.0 / (self.shininess.unwrap_or(0.0) + 2.0)).sqrt();
+        let like_highlight = Material::roughness_like(self.shininess.unwrap_or(0.0));
         let matt = Material::matt(base);
         Material {
             brdf: Brdf::MetallicRoughness,

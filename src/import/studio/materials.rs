@@ -54,7 +54,7 @@ pub fn make_physical(model: &mut Model) -> Result<(), InvalidScene> {
 fn physical(classic: &Material) -> Material {
     let (matt, gloss) = (classic.diffuse.max_element(), classic.specular.max_element());
     let is_mirror = classic.mirror.is_some_and(|mirror| mirror != Vec3::ZERO);
-    let width = (2.0 / (classic.shininess + 2.0)).sqrt();
+    let width = Material::roughness_like(classic.shininess);
     let alpha = if gloss > 0.0 { width.clamp(0.02, MATT) } else { MATT };
     let material = Material {
         brdf: Brdf::MetallicRoughness,

@@ -9,11 +9,11 @@ pub use staging::{Staging, UpAxis};
 
 use super::model::Model;
 use crate::input::memory_check::MemoryCheck;
-use crate::scene::framing::{FIELD_OF_VIEW, Framing, bounds_of};
+use crate::scene::framing::{FIELD_OF_VIEW, Framing, Shapes, bounds_of};
 use crate::scene::{Background, Camera, Denoiser, Integrator, Material, Scene, ToneOperator, View, limits};
 use enclosure::Enclosure;
 use glam::{DAffine3, DVec3};
-use octaray_core::geometry::Measure;
+use octaray_core::geometry::{Measure, largest};
 use octaray_core::{Bounds, InvalidScene, require};
 use std::borrow::Cow;
 use std::f64::consts::FRAC_PI_2;
@@ -44,7 +44,6 @@ pub struct Studio {
     /// Of all its poses.
     bounds: Bounds,
     view: View,
-    light_scale: f32,
     /// One unless it plays.
     pub frames: u32,
 }
@@ -73,7 +72,6 @@ impl Studio {
             model,
             upright,
             bounds: Bounds::EMPTY,
-            light_scale: 1.0,
         };
         studio.frame(rate)?;
         Ok(studio)
@@ -88,54 +86,64 @@ impl Studio {
         self.bounds.centre()
     }
 
-    /// The largest of a measure over all of `model`'s poses.
-    fn furthest(&self, model: &Model, rate: f64, measure: Measure) -> [f64; 6] {
-        // A pose that fails is reported when its frame comes.
+    /// Gives the largest of a measure over all of `model`'s poses. One with too many faces is refused before
+    /// they are gone through.
+    fn extent(&self, model: &Model, rate: f64) -> Result<impl Fn(Measure) -> [f64; 6], InvalidScene> {
+        let at_rest = self.shapes(model)?;
         let poses = self.frames.min(MOST_POSES);
-        let times = (0..poses)
-            .map(|pose| f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses.max(2) - 1) / rate);
-        let each = times.filter_map(|seconds| {
-            Some(self.shapes(&*self.posed(model, seconds).ok()?).ok()?.geometry().furthest(measure))
-        });
-        each.fold([f64::NEG_INFINITY; 6], |most, own| {
-            std::array::from_fn(|index| most[index].max(own[index]))
+        Ok(move |measure: Measure| {
+            if poses == 1 {
+                return at_rest.geometry().furthest(measure);
+            }
+            // A pose that fails is reported when its frame comes.
+            largest((0..poses).filter_map(|pose| {
+                let seconds = f64::from(pose) * f64::from(self.frames - 1) / f64::from(poses - 1) / rate;
+                Some(self.shapes(&*self.posed(model, seconds).ok()?).ok()?.geometry().furthest(measure))
+            }))
         })
     }
 
     fn frame(&mut self, rate: f64) -> Result<(), InvalidScene> {
-        // A model with too many faces is refused before they are gone through.
-        self.shapes(&self.model)?;
-        let whole = bounds_of(&|measure| self.furthest(&self.model, rate, measure));
+        let all = self.extent(&self.model, rate)?;
+        let whole = bounds_of(&all);
         let enclosure = Enclosure::of(&self.model, self.upright, whole);
-        let (mut subject, mut bounds) = (Cow::Borrowed(&self.model), whole);
+        let framing = self.staging.framing(enclosure.opening.map(|azimuth| [azimuth + 10.0, 6.0]), SIZE);
+        let aim = |bounds: Bounds, shapes: Shapes| {
+            let mut camera = Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() };
+            Framing { facing: enclosure.facing, ..framing }.aim(&mut camera, bounds, shapes);
+            (bounds, camera)
+        };
+        let mut subject = None;
         if !enclosure.shell.is_empty() {
             let contents = enclosure.contents(&self.model);
-            let inner = bounds_of(&|measure| self.furthest(&contents, rate, measure));
+            let contents = self.extent(&contents, rate)?;
+            let inner = bounds_of(&contents);
             let is_inside = !inner.is_empty()
                 && inner.high.cmplt(whole.high).all()
                 && inner.low.with_y(f64::MAX).cmpgt(whole.low).all();
             if is_inside && inner.size().max_element() < SMALL_CONTENTS * whole.size().max_element() {
-                (subject, bounds) = (Cow::Owned(contents), inner);
+                subject = Some(aim(inner, &contents));
             }
-            // Of the cameras inside, the most level is the likeliest to show the whole.
-            let cameras = (0..self.model.cameras.len().min(MOST_CAMERAS))
-                .map(|number| (number, fittings::camera(&self.model, number, self.upright, whole)));
-            let inside = cameras.filter(|(_, camera)| whole.distance_to(camera.from) == 0.0);
-            let level = inside.min_by(|a, b| b.1.up.y.total_cmp(&a.1.up.y)).map(|best| best.0);
-            self.own_camera =
-                self.own_camera.or(level.filter(|_| self.staging.angles.is_none() && !self.staging.circles));
         }
-        let mut camera = Camera { field_of_view: FIELD_OF_VIEW, ..Camera::default() };
-        let framing = self.staging.framing(enclosure.opening.map(|azimuth| [azimuth + 10.0, 6.0]), SIZE);
-        Framing { facing: enclosure.facing, ..framing }
-            .aim(&mut camera, bounds, &|measure| self.furthest(&subject, rate, measure));
-        (self.bounds, self.view.camera) = (bounds, camera);
+        let subject = subject.unwrap_or_else(|| aim(whole, &all));
+        drop(all);
+        (self.bounds, self.view.camera) = subject;
+        if !enclosure.shell.is_empty() && self.staging.angles.is_none() && !self.staging.circles {
+            self.own_camera = self.own_camera.or_else(|| self.camera_inside(whole));
+        }
         enclosure.open(&mut self.model, &self.bare);
         if let Some(aspect) = self.own_camera.and_then(|camera| fittings::aspect(&self.model, camera)) {
             self.view.size[1] = (f64::from(SIZE[0]) / aspect.abs().clamp(0.25, 4.0)).round().max(1.0) as u32;
         }
-        self.light_scale = fittings::light_scale(&self.model, self.upright, bounds);
         Ok(())
+    }
+
+    /// Of the model's cameras in this box, the most level is the likeliest to show the whole.
+    fn camera_inside(&self, whole: Bounds) -> Option<usize> {
+        let cameras = (0..self.model.cameras.len().min(MOST_CAMERAS))
+            .map(|number| (number, fittings::camera(&self.model, number, self.upright, whole)));
+        let inside = cameras.filter(|(_, camera)| whole.distance_to(camera.from) == 0.0);
+        inside.min_by(|a, b| b.1.up.y.total_cmp(&a.1.up.y)).map(|best| best.0)
     }
 
     fn posed<'a>(&self, model: &'a Model, seconds: f64) -> Result<Cow<'a, Model>, InvalidScene> {
@@ -170,7 +178,8 @@ impl Studio {
         let floor = (!bounds.is_empty()).then(|| bounds.low.y - bounds.size().max_element() * 1e-4);
         scene.background = Background { floor, ..Background::studio() };
         if self.staging.own_lights {
-            fittings::lights(model, upright, self.light_scale)
+            // From the model at rest, so that moving lights do not change the exposure.
+            fittings::lights(model, upright, fittings::light_scale(&self.model, upright, bounds))
                 .into_iter()
                 .try_for_each(|light| scene.add_light(light))?;
             scene.background.colour *= DIMMED;
